@@ -1,0 +1,1 @@
+"""From a candidate to numbers that never depend on results."""

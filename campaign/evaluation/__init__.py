@@ -1,0 +1,1 @@
+"""Judges strategies and models on known answers."""

@@ -1,0 +1,1 @@
+"""What people and instruments exchange with a campaign."""

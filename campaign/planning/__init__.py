@@ -1,0 +1,1 @@
+"""From predictions and a goal to the next batch."""

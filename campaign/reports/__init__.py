@@ -1,0 +1,1 @@
+"""Draws a campaign's status."""

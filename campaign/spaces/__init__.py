@@ -1,0 +1,1 @@
+"""What may be tried: tables, structures, parameters, sequences."""

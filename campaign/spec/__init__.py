@@ -1,0 +1,1 @@
+"""From campaign.toml to validated, frozen objects."""

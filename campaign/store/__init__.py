@@ -1,0 +1,1 @@
+"""The campaign's database: the only place that speaks SQL."""

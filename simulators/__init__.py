@@ -1,0 +1,1 @@
+"""From a request to a result. Never imports campaign, so that a job starts quickly."""
