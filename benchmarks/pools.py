@@ -54,9 +54,6 @@ POOLS = {
         tuned_on=True,
     ),
     "enamine50k": Pool("enamine50k/pool.csv.gz", "mqn_*", "docking_score", -1, tuned_on=True),
-    "lab-buchwald-hartwig": Pool(
-        "lab-buchwald-hartwig/pool.csv", "*_smiles", "yield_pct", tuned_on=True
-    ),
     "lab-direct-arylation": Pool(
         "lab-direct-arylation/pool.csv",
         "*_smiles concentration_M temperature_C",
@@ -69,7 +66,6 @@ POOLS = {
     "hmof": Pool("hmof/pool.csv.gz", _PORES, "ch4_2.5bar_mol_kg"),
     "tobacco-xekr": Pool("tobacco-xekr/pool.csv.gz", "ehist_* ?sa_m2_* pld_A lcd_A", "selectivity"),
     "peptide-ap": Pool("peptide-ap/tripeptides.csv", "residue_*", "aggregation_propensity"),
-    "olympus-dye-lasers": Pool("olympus-dye-lasers/pool.csv", "frag_*", "peak_score"),
     "lab-crossed-barrel": Pool("lab-crossed-barrel/pool.csv", "n theta r t", "toughness"),
     "olympus-photo-pce10": Pool("olympus-photo-pce10/pool.csv", "mat_*", "degradation", -1),
 }
