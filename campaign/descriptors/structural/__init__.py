@@ -1,0 +1,1 @@
+"""Descriptor families that are computed from a CIF."""

@@ -1,0 +1,1 @@
+"""Gases in rigid porous crystals, simulated by RASPA3."""

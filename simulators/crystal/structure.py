@@ -1,0 +1,47 @@
+"""An ordered crystal with no symmetry left implicit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import gemmi
+import numpy as np
+
+from simulators.arrays import Floats, Ints
+
+G_CM3_PER_DALTON_A3 = 1.66053907  # CODATA 2018
+
+
+@dataclass(frozen=True, eq=False)
+class Crystal:
+    """Hashed by identity, so work on it can be remembered."""
+
+    cell: Floats  # (3, 3): one lattice vector a row, in Å
+    numbers: Ints  # (n,): atomic numbers
+    fractional: Floats  # (n, 3), from 0 to 1
+
+    @cached_property
+    def volume_A3(self) -> float:
+        return abs(float(np.linalg.det(self.cell)))
+
+    @cached_property
+    def lengths_A(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.cell, axis=1))
+
+    @cached_property
+    def widths_A(self) -> Floats:
+        """(3,): the distance between each pair of opposite faces."""
+        return np.asarray(1 / np.linalg.norm(np.linalg.inv(self.cell), axis=0))
+
+    @cached_property
+    def mass_Da(self) -> float:
+        return float(self.per_atom(lambda element: element.weight).sum())
+
+    @property
+    def density_g_cm3(self) -> float:
+        return G_CM3_PER_DALTON_A3 * self.mass_Da / self.volume_A3
+
+    def per_atom(self, value: Callable[[gemmi.Element], float]) -> Floats:
+        """(n,): a property of each atom's element."""
+        present, kinds = np.unique(self.numbers, return_inverse=True)
+        return np.array([value(gemmi.Element(number)) for number in present.tolist()], float)[kinds]
