@@ -1,0 +1,127 @@
+"""Finds a Gaussian process's hyperparameters, starting from the last fit's where it can."""
+
+import math
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from torch import Tensor
+
+from campaign.core.arrays import Floats, Ints
+from campaign.models._tune import T
+from campaign.models.contract import Data, ModelState
+from campaign.models.gp_posterior import Posterior, Process, factorize, tensor
+from campaign.models.kernel import MixedKernel
+
+_TUNING_RESULTS = 600  # more would hardly move the hyperparameters
+_REFIT_GROWTH = 1.04  # hyperparameters are kept until the results have grown by this factor
+_RESTART_GROWTH = 1.6  # and sought afresh, to escape a poor optimum, after this one
+_COLD_STEPS, _WARM_STEPS = 40, 8
+_LEAST_NOISE = 1e-6
+
+
+def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:
+    rng = np.random.default_rng(0)  # fixed, so that subsets change little from round to round
+    lots = rng.random(len(data.y))
+    kernel = MixedKernel(data.descriptors).to(tensor(data.y).device)
+    n = len(data.y)
+    warm = len(state.get("logs", ())) == kernel.terms + 3 and state["tuned"] <= n
+    if warm and n < state["tuned"] * _REFIT_GROWTH and abs(_check(data, state)) < 0.1:
+        logs = np.array(state["logs"])
+    else:
+        warm = warm and n < state["restarted"] * _RESTART_GROWTH
+        tuning = np.sort(np.argsort(lots)[:_TUNING_RESULTS])
+        logs = _tune(kernel, data, tuning, np.array(state["logs"]) if warm else None)
+        state = {
+            "logs": logs.tolist(),
+            "tuned": n,
+            "restarted": state["restarted"] if warm else n,
+            "signature": _signature(data, n),
+        }
+    kernel.logs.requires_grad_(False).copy_(tensor(logs[1:]))
+    used = _subset(data, lots, max_results // 2 if data.focus else max_results)
+    noise = math.exp(logs[0])
+    process = Process(
+        tensor(data.x[used]), tensor(data.y[used]), tensor(data.variance[used] + noise), kernel
+    )
+    return Posterior.of(process, math.sqrt(noise), state, data, used)
+
+
+def _signature(data: Data, n: int) -> float:
+    """Moves when one of the first n results is corrected by much."""
+    return float(np.abs(np.diff(data.y[:n])).sum() / n)
+
+
+def _check(data: Data, state: ModelState) -> float:
+    return _signature(data, state["tuned"]) - float(state["signature"])
+
+
+def _subset(data: Data, lots: Floats, size: int) -> Ints:
+    """Drawn by lot; with a focus, half of it is the best results."""
+    if data.focus and len(lots) > size:
+        lots = lots.copy()
+        lots[np.argsort(-data.focus * data.y)[: size // 2]] = -1
+    return np.sort(np.argsort(lots)[:size])
+
+
+def _prior(kernel: MixedKernel, x: Floats) -> tuple[Floats, Floats]:
+    """Centres and widths of normal priors on the logarithms: the noise's, then the kernel's.
+
+    Length scales grow as √d (Hvarfner, Hellsten and Nardi, ICML 2024), which keeps candidates
+    correlated however many descriptors there are.
+    """
+    constant = int((np.ptp(x[:, kernel.numbers], axis=0) == 0).sum())
+    length = 0.5 * math.log(max(kernel.terms - constant, 1)) + T.get("len", -0.5)
+    centre = np.r_[T.get("noise", -3.5), 0.0, T.get("trend", -3.0), np.full(kernel.terms, length)]
+    centre[3 + kernel.number_count :] += T.get("cat", 0.8)
+    width = np.r_[
+        T.get("noise_w", 1.5),
+        T.get("var_w", 1.0),
+        T.get("trend_w", 1.5),
+        np.full(kernel.terms, T.get("len_w", 1.0)),
+    ]
+    return centre, width
+
+
+def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> Floats:
+    """The most probable logarithms."""
+    centre, width = _prior(kernel, data.x[rows])
+    if np.ptp(data.y[rows]) == 0:
+        return centre  # equal results would shrink every variance to nothing
+    x, y, known = tensor(data.x[rows]), tensor(data.y[rows]), tensor(data.variance[rows])
+    likenesses = kernel.likenesses(x, x)
+
+    def loss(logs: Floats) -> tuple[float, Floats]:
+        kernel.logs.data = tensor(logs[1:])
+        noise = math.exp(logs[0])
+        covariance = kernel.across(x, x, likenesses)
+        value, slope = surprise(covariance.detach(), known + noise, y)
+        (gradient,) = torch.autograd.grad(covariance, kernel.logs, slope)
+        z = (logs - centre) / width
+        total = np.concatenate([[noise * float(slope.trace())], gradient.cpu().numpy()])
+        return value + z @ z / 2, total + z / width
+
+    low, high = centre - 5, centre + 6
+    low[0], high[0] = math.log(_LEAST_NOISE), 1.0
+    with torch.enable_grad():
+        found = minimize(
+            loss,
+            centre if start is None else start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=np.c_[low, high],
+            options={"maxiter": _COLD_STEPS if start is None else _WARM_STEPS, "ftol": 1e-4},
+        )
+    return np.asarray(found.x)
+
+
+def surprise(covariance: Tensor, noise: Tensor, y: Tensor) -> tuple[float, Tensor]:
+    """The negative log likelihood under the likeliest constant mean, up to a constant, and its
+    gradient with respect to the covariance (n, n)."""
+    lower = factorize(covariance, noise)
+    precision = torch.cholesky_inverse(lower)
+    pull = precision.sum(0)
+    centred = y - pull @ y / pull.sum()
+    weights = precision @ centred
+    value = centred @ weights / 2 + lower.diagonal().log().sum()
+    return float(value), precision.addr_(weights, weights, beta=0.5, alpha=-0.5)

@@ -1,0 +1,113 @@
+"""The scale on which an outcome is modelled, and the way back to the user's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from campaign.core.arrays import Bools, Floats
+from campaign.models._tune import T
+
+_WILD_GAP = 10.0  # a result is wild when this many ranges of the others lie between it and them
+_FEWEST_TO_JUDGE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """A rising broken line, straight beyond its ends, after a logarithm where `floor` is set."""
+
+    raw: Floats  # (k,) rising knots, k ≥ 2
+    working: Floats  # (k,)
+    floor: float | None  # zeros and negative values of a log outcome count as this
+    tame: tuple[float, float]  # results outside this range of `raw` are wild
+
+    @classmethod
+    def of(cls, values: Floats, log: bool = False, focus: int = 0) -> "Scale":
+        """Gives `values` (n,) zero mean and unit spread, wild ones aside.
+
+        With a `focus` of +1 or -1 the low or the high half is squashed to its ranks, so that a
+        model spends nothing on how bad the bad results are.
+        """
+        positive = values[values > 0]
+        floor = None
+        if log and len(positive):
+            floor = float(positive.min()) * (1e-3 if len(positive) == len(values) else 0.5)
+            values = np.log(np.maximum(values, floor))
+        low, high = _tame_range(values)
+        values = values[(values >= low) & (values <= high)]
+        raw = np.unique(values)
+        if len(raw) < 2:
+            centre = raw[0] if len(raw) else 0.0
+            raw = np.array([centre, centre + max(abs(centre), 1.0)])
+            return cls(raw, np.array([0.0, 1.0]), floor, (low, high))
+        warped = focus * _squash(focus * values) if focus else values
+        warped = (warped - warped.mean()) / np.ptp(warped)  # first, so squares cannot underflow
+        working = np.empty(len(raw))
+        working[np.searchsorted(raw, values)] = warped / warped.std()
+        return cls(raw, working, floor, (low, high))
+
+    def forward(self, values: Floats | float) -> Floats:
+        return _line(self._logged(values), self.raw, self.working)
+
+    def back(self, working: Floats) -> Floats:
+        raw = _line(working, self.working, self.raw)
+        return raw if self.floor is None else np.exp(np.minimum(raw, 700))
+
+    def wild(self, values: Floats) -> Bools:
+        logged = self._logged(values)
+        return (logged < self.tame[0]) | (logged > self.tame[1])
+
+    def tamed(self, values: Floats) -> Floats:
+        """Like `forward`, but a wild value lands just beyond the others."""
+        working = self.forward(values)
+        near = np.clip(working, self.working[0] - 1, self.working[-1] + 1)
+        return np.where(self.wild(values), near, working)
+
+    def spread(self, values: Floats, sd: Floats) -> Floats:
+        """Errors (n,) of `values` on the working scale."""
+        if self.floor is not None:
+            sd = np.log1p(sd / np.maximum(values, self.floor))
+        logged = self._logged(values)
+        above, below = (_line(logged + step, self.raw, self.working) for step in (sd, -sd))
+        return (above - below) / 2
+
+    def _logged(self, values: Floats | float) -> Floats:
+        values = np.asarray(values, float)
+        return values if self.floor is None else np.log(np.maximum(values, self.floor))
+
+
+def _line(at: Floats, knots: Floats, heights: Floats) -> Floats:
+    """Interpolates; beyond an end, follows the average slope of that end's half."""
+    middle = len(knots) // 2
+    low = (heights[middle] - heights[0]) / (knots[middle] - knots[0])
+    high = (heights[-1] - heights[-1 - middle]) / (knots[-1] - knots[-1 - middle])
+    beyond = low * np.minimum(at - knots[0], 0) + high * np.maximum(at - knots[-1], 0)
+    return np.asarray(np.interp(at, knots, heights) + beyond)
+
+
+def _tame_range(values: Floats) -> tuple[float, float]:
+    """Grows from the middle of the distinct values until it meets a wide gap."""
+    distinct = np.unique(values)
+    if len(distinct) < _FEWEST_TO_JUDGE:
+        return -np.inf, np.inf
+    outer = max(1, len(distinct) // 5)
+    first, last = outer, len(distinct) - 1 - outer
+    while True:
+        reach = _WILD_GAP * (distinct[last] - distinct[first])
+        low, high = distinct[first] - reach, distinct[last] + reach
+        inside = np.flatnonzero((distinct >= low) & (distinct <= high))
+        if (inside[0], inside[-1]) == (first, last):
+            return float(low), float(high)
+        first, last = inside[0], inside[-1]
+
+
+def _squash(gains: Floats) -> Floats:
+    """Gains below the median, spaced evenly by rank over a range like the upper half's."""
+    median = np.quantile(gains, T.get("sq_q", 0.5))
+    bad, good = gains < median, gains > median
+    if not good.any() or not T.get("squash", 1):
+        return gains
+    depth = T.get("depth", 1.0) * (gains[good] - median).mean()
+    squashed = gains.copy()
+    squashed[bad] = median - depth * (1 - rankdata(gains[bad]) / (bad.sum() + 1))
+    return squashed

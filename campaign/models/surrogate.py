@@ -1,0 +1,148 @@
+"""One outcome's model as the planner uses it: transforms, then any kind of model, made robust."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import truncnorm
+
+from campaign.core.arrays import Floats, Ints
+from campaign.core.candidates import Descriptor
+from campaign.models._tune import T
+from campaign.models.contract import (
+    Bounds,
+    Conditions,
+    Covaries,
+    Data,
+    Fitted,
+    LeavesOut,
+    Model,
+    ModelState,
+    Prediction,
+    Transform,
+)
+from campaign.models.distance import squared_distances
+from campaign.models.encoding import Encoding
+from campaign.models.scale import Scale
+
+Z95 = 1.959964
+_TILE = 65536
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    """Offers every optional method of the contract, whether or not the fitted model does."""
+
+    fitted: Fitted
+    steps: tuple[Callable[[Floats], Floats], ...]
+    data: Data  # after the transforms
+    held: Floats  # (k, d) points that a model without `condition` takes as measured
+    state: ModelState
+
+    @classmethod
+    def fit(
+        cls,
+        model: Model,
+        features: Sequence[Transform],
+        data: Data,
+        state: ModelState,
+        bound: Ints | None = None,
+    ) -> "Surrogate":
+        """`bound` (n,) marks the results that are only bounds, as in History."""
+        steps = []
+        for transform in features:
+            descriptors, apply = transform.fit(data)
+            data = replace(data, descriptors=descriptors, x=apply(data.x))
+            steps.append(apply)
+        names = [(one.name, one.kind) for one in data.descriptors]
+        key = hashlib.sha256(repr((model, names, data.focus)).encode()).hexdigest()[:16]
+        fitted = model.fit(data, state["model"] if state.get("key") == key else {})
+        if bound is not None and bound.any() and isinstance(fitted, LeavesOut):
+            data = _uncensored(data, bound, fitted.left_out())
+            fitted = model.fit(data, fitted.state)
+        state = {"key": key, "model": dict(fitted.state)}
+        return cls(fitted, tuple(steps), data, data.x[:0], state)
+
+    @property
+    def noise(self) -> float:
+        return self.fitted.noise
+
+    def predict(self, x: Floats) -> Prediction:
+        return self._tiled(self.fitted.predict, x)
+
+    def bound(self, x: Floats) -> Prediction:
+        fitted = self.fitted
+        return self._tiled(fitted.bound if isinstance(fitted, Bounds) else fitted.predict, x)
+
+    def condition(self, x: Floats) -> "Surrogate":
+        if not len(x):
+            return self
+        if isinstance(self.fitted, Conditions):
+            return replace(self, fitted=self.fitted.condition(self._mapped(x)))
+        return replace(self, held=np.vstack([self.held, self._mapped(x)]))
+
+    def covariance(self, a: Floats, b: Floats) -> Floats:
+        first = self._mapped(a)
+        second = first if b is a else self._mapped(b)
+        if isinstance(self.fitted, Covaries):
+            return self.fitted.covariance(first, second)
+        return np.outer(self.predict(a).sd, self.predict(b).sd) * self._nearness(first, second)
+
+    def _mapped(self, x: Floats) -> Floats:
+        for apply in self.steps:
+            x = apply(x)
+        return x
+
+    def _tiled(self, predict: Callable[[Floats], Prediction], x: Floats) -> Prediction:
+        mean, sd = np.empty((2, len(x)))
+        for start in range(0, len(x), _TILE):
+            rows = slice(start, start + _TILE)
+            tile = self._mapped(x[rows])
+            mean[rows], sd[rows] = predict(tile)
+            if len(self.held):
+                sd[rows] *= np.sqrt(1 - self._nearness(tile, self.held).max(axis=1) ** 2)
+        return Prediction(mean, np.maximum(sd, 1e-6))
+
+    def _nearness(self, a: Floats, b: Floats) -> Floats:
+        """A stand-in for the correlation of errors: it fades over the spacing of the results."""
+        sample = self.data.x[-128:]
+        apart = squared_distances(self.data.descriptors, sample, sample)
+        nearest = np.where(apart > 1e-9, apart, np.inf).min(axis=1)
+        spacing = min(float(np.median(nearest)), sample.shape[1] / 6)
+        return np.exp(-squared_distances(self.data.descriptors, a, b) / (2 * spacing))
+
+
+def _uncensored(data: Data, bound: Ints, others: Prediction) -> Data:
+    """Each bound becomes what the other results expect on its side of it, with that spread."""
+    at = bound != 0
+    side, mean, sd = bound[at], others.mean[at], others.sd[at]
+    edge = np.clip(side * (data.y[at] - mean) / sd, -30, 30)
+    shift, spread = truncnorm.stats(edge, np.inf, moments="mv")
+    y, variance = data.y.copy(), data.variance.copy()
+    y[at] += side * sd * (shift - edge)
+    variance[at] += spread * sd**2
+    return replace(data, y=y, variance=variance)
+
+
+def regress(
+    model: Model,
+    features: Sequence[Transform],
+    descriptors: tuple[Descriptor, ...],
+    x: Floats,
+    y: Floats,
+    new: Floats,
+    log: bool = False,
+    seed: int = 0,
+) -> tuple[Floats, Floats, Floats]:
+    """Learns y (n,) from raw descriptors x (n, d), as a campaign's `predict` does.
+
+    Gives the prediction at `new` (N, d) and the ends of a new measurement's 95% interval, each
+    (N,) in the units of y.
+    """
+    encode, scale = Encoding(descriptors, x), Scale.of(y, log)
+    data = Data(encode.descriptors, encode(x), scale.tamed(y), 1.0 * scale.wild(y), seed)
+    surrogate = Surrogate.fit(model, features, data, {})
+    mean, sd = surrogate.predict(encode(new))
+    reach = Z95 * np.hypot(sd, surrogate.noise)
+    return scale.back(mean), scale.back(mean - reach), scale.back(mean + reach)
