@@ -1,0 +1,181 @@
+"""Reads delimited text: with the csv module, or with Arrow where a file is large and regular."""
+
+import csv
+import gzip
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from campaign.core.arrays import Ints
+from campaign.core.errors import InputError
+from campaign.spaces.cells import FORMULA_START, is_text, parse_numbers, shows_decimal_comma
+from campaign.spaces.header import HEAD_ROWS, Header, assemble, find_header
+from campaign.spaces.table import Table, fold
+
+DELIMITERS = ",;\t|"
+LARGE_BYTES = 8_000_000
+BLOCK_BYTES = 2_000_000
+BLOCK_CELLS = 200_000
+
+Block = tuple[Ints, list[pa.Array]]  # some rows' numbers, and their columns as text
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    header: Header
+    sample: list[list[str]]  # the first rows below the header
+
+    def merit(self) -> tuple[int, bool, float, int]:
+        width = len(self.header.names)
+        fits = [len(row) == width for row in self.sample if row]
+        return self.header.hits, width > 1, sum(fits) / max(len(fits), 1), width
+
+    def decimal_comma(self) -> bool:
+        cells = pa.array([cell.strip() for row in self.sample for cell in row], pa.string())
+        return shows_decimal_comma(cells, self.delimiter == ";" and len(self.header.names) > 1)
+
+
+def read_delimited(path: Path, expect: Sequence[str], verbatim: Collection[str]) -> Table:
+    layout = _find_layout(path, expect)
+    names, decimal_comma = layout.header.names, layout.decimal_comma()
+    large = path.stat().st_size > LARGE_BYTES
+    # As text, the decimals of a large file would take up to three times the memory.
+    packed = {
+        index
+        for index, name in enumerate(names)
+        if large and fold(name) not in map(fold, verbatim) and _has_decimals(layout, index)
+    }
+    gather = partial(_gather, width=len(names), packed=packed, decimal_comma=decimal_comma)
+    found = None
+    while found is None:
+        if large:
+            with suppress(pa.ArrowInvalid):  # irregular rows, which the csv module pads or names
+                found = gather(_arrow_blocks(path, layout))
+                continue
+        found, large = gather(_csv_blocks(path, layout)), False
+    rows, columns = found
+    return assemble(path.name, layout.header, columns, rows, decimal_comma)
+
+
+def _records(path: Path, delimiter: str, strict: bool = True) -> Iterator[list[str]]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+        number = 0
+        try:
+            for record in reader:
+                number += 1
+                yield record
+        except csv.Error:
+            raise InputError(
+                f'{path.name}, row {number + 1}: a cell opens with " and does not end with it. '
+                "Close the quote, or remove it."
+            ) from None
+
+
+def _find_layout(path: Path, expect: Sequence[str]) -> Layout:
+    layouts, faults = [], []
+    for delimiter in DELIMITERS:
+        try:
+            head = list(islice(_records(path, delimiter, strict=False), HEAD_ROWS))
+        except InputError as fault:  # quotes may pair up under another delimiter
+            faults.append(fault)
+            continue
+        if head and head[0] and head[0][0].lower().startswith("sep="):
+            head[0] = []
+        if header := find_header(head, expect):
+            layouts.append(Layout(delimiter, header, head[header.position + 1 :]))
+    if not layouts:
+        raise faults[0] if faults else InputError(f"{path.name} is empty. Add a header and rows.")
+    layout = max(layouts, key=Layout.merit)
+    if any("\0" in name for name in layout.header.names):
+        raise UnicodeError
+    return layout
+
+
+def _has_decimals(layout: Layout, index: int) -> bool:
+    cells = [row[index] for row in layout.sample if index < len(row)]
+    parsed = parse_numbers(pa.array(cells, pa.string()), layout.decimal_comma())
+    return not parsed.wrong.any() and bool((parsed.values % 1 > 0).any())
+
+
+def _csv_blocks(path: Path, layout: Layout) -> Iterator[Block]:
+    width, first = len(layout.header.names), layout.header.position + 2
+    records = islice(_records(path, layout.delimiter), first - 1, None)
+    while block := list(islice(records, 1 + BLOCK_CELLS // width)):
+        for index, record in enumerate(block):
+            if len(record) == width:
+                continue
+            if "".join(record[width:]).strip():
+                raise InputError(
+                    f"{path.name}, row {first + index} has {len(record)} cells, but the header has "
+                    f"{width}. Put a cell that holds {layout.delimiter!r} in double quotes."
+                )
+            block[index] = (record + [""] * width)[:width]
+        columns = [pa.array(cells, pa.string()) for cells in zip(*block, strict=True)]
+        yield np.arange(first, first + len(block)), columns
+        first += len(block)
+
+
+def _arrow_blocks(path: Path, layout: Layout) -> Iterator[Block]:
+    names = [str(index) for index in range(len(layout.header.names))]
+    above = layout.header.position + 1
+    first = above + 1
+    with arrow_csv.open_csv(
+        path,
+        arrow_csv.ReadOptions(
+            column_names=names,
+            skip_rows_after_names=above,
+            block_size=BLOCK_BYTES,
+            use_threads=False,
+        ),
+        arrow_csv.ParseOptions(layout.delimiter, newlines_in_values=True, ignore_empty_lines=False),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    ) as reader:
+        for batch in reader:
+            yield np.arange(first, first + len(batch)), batch.columns
+            first += len(batch)
+
+
+def _gather(
+    blocks: Iterator[Block], width: int, packed: set[int], decimal_comma: bool
+) -> tuple[Ints, list[pa.Array]] | None:
+    """Row numbers and whole columns, with the `packed` ones as floats.
+
+    None if some of those turn out to hold text: they leave `packed`, for another try.
+    """
+    rows: list[Ints] = [np.empty(0, int)]
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    promised = len(packed)
+    for numbers, columns in blocks:
+        rows.append(numbers)
+        for index, cells in enumerate(columns):
+            if index in packed:
+                parsed = parse_numbers(cells, decimal_comma)
+                cells = pa.array(parsed.values)
+                if (parsed.wrong | parsed.ambiguous).any():
+                    packed.remove(index)
+            chunks[index].append(cells)
+    if len(packed) < promised:
+        return None
+    whole = []
+    while chunks:  # one column at a time, so that no more than one is held twice
+        whole.append(_tidy(pa.concat_arrays(chunks.pop(0) or [pa.array([], pa.string())])))
+    return np.concatenate(rows), whole
+
+
+def _tidy(cells: pa.Array) -> pa.Array:
+    if not is_text(cells):
+        return cells
+    cells = pc.utf8_trim_whitespace(cells)
+    if pc.any(pc.starts_with(cells, "'")).as_py():
+        cells = pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1")
+    return cells

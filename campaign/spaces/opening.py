@@ -1,0 +1,68 @@
+"""From the [space] table to a Space."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from campaign.core.errors import InputError
+from campaign.spaces.cache import digest, file_state
+from campaign.spaces.library import open_library
+from campaign.spaces.listing import cached_listing
+from campaign.spaces.pool import Pool
+from campaign.spaces.reading import read_table
+from campaign.spaces.settings import SpaceSettings
+from campaign.spaces.space import Space
+from campaign.spaces.structures import FolderPool, find_cifs, join
+from campaign.spaces.table import Table
+
+
+def open_space(settings: SpaceSettings, folder: Path) -> Space:
+    """`folder` is the campaign's: paths start from it, and the cache lies in it."""
+    cache = folder / "cache"
+    if settings.library is not None:
+        return open_library(settings, cache)
+    if settings.structures is not None:
+        return _open_folder(settings, folder, folder / Path(settings.structures).expanduser())
+    assert settings.table is not None
+    path = folder / Path(settings.table).expanduser()
+    key = digest(_table_state(path), settings.id)
+    listing = cached_listing(cache, key, lambda: _read(path, settings), settings.id)
+    pool = Pool(listing, settings.descriptors)
+    if not settings.descriptors:
+        names = [name for name in pool.columns if name != listing.id_column]
+        raise InputError(
+            "campaign.toml: [space] needs descriptors, the columns that are known before a "
+            f"candidate is tried.\n{path.name} has: {', '.join(names[:30])}"
+            f"{', …' if len(names) > 30 else ''}."
+        )
+    return pool
+
+
+def _open_folder(settings: SpaceSettings, folder: Path, cifs: Path) -> Pool:
+    files = find_cifs(cifs)
+    ids = list(files)
+    path = folder / Path(settings.table).expanduser() if settings.table else None
+
+    def read() -> Table:
+        if path is None:
+            return Table(f"{cifs.name}/", {"id": pa.array(ids, pa.string())})
+        return join(ids, _read(path, settings), settings.id or "id")
+
+    key = digest(cifs.name, ids, path and _table_state(path), settings.id)
+    listing = cached_listing(folder / "cache", key, read, settings.id)
+    return FolderPool(listing, settings.descriptors, files)
+
+
+def _read(path: Path, settings: SpaceSettings) -> Table:
+    id_column = settings.id or "id"
+    names = [each if isinstance(each, str) else each.get("column") for each in settings.descriptors]
+    return read_table(path, [id_column, *filter(None, names)], verbatim=[id_column])
+
+
+def _table_state(path: Path) -> object:
+    try:
+        return path.name, file_state(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. Check table under [space] in campaign.toml."
+        ) from None

@@ -1,0 +1,223 @@
+"""A space whose candidates are all listed, one a row."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from campaign.core.arrays import Ints
+from campaign.core.candidates import Entry
+from campaign.core.errors import InputError, suggest
+from campaign.spaces.cells import LARGEST_WHOLE, as_text, is_text, parse_numbers
+from campaign.spaces.listing import Listing, content_ids, row_hashes
+from campaign.spaces.space import Space
+from campaign.spaces.table import Table, fold, value_cells
+from simulators.contract import Scalar
+
+ABSENT, SEVERAL = -1, -2  # in place of a row
+Choice = str | dict[str, Any]  # one entry of `descriptors`
+
+
+@dataclass(eq=False)
+class Pool(Space):
+    listing: Listing
+    chosen: Sequence[Choice]  # the user's descriptors, or the defaults of this kind of space
+
+    @property
+    def table(self) -> Table:
+        """Every column, in the order of `ids`."""
+        return self.listing.table
+
+    @property
+    def ids(self) -> pa.Array:
+        return self.listing.ids
+
+    @property
+    def columns(self) -> Sequence[str]:
+        id_column = self.listing.id_column
+        return [name for name in self.table.columns if name != id_column or fold(name) != "id"]
+
+    @property
+    def identity(self) -> Sequence[str]:
+        return ("id",)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def unusable(self) -> Mapping[str, str]:
+        """The candidates known from the start to be unfit, each with the reason."""
+        return {}
+
+    def state(self) -> object:
+        """Something that changes whenever a candidate does."""
+        return self.listing.key
+
+    def entries(self, rows: Sequence[int] | Ints) -> list[Entry]:
+        chosen = np.asarray(rows, np.int64)
+        cells = {name: self.table.cells[name].take(chosen) for name in self.columns}
+        return _entries(self.ids.take(chosen).to_pylist(), cells)
+
+    def rows(self, ids: Sequence[str]) -> Ints:
+        """The row of each id, or ABSENT."""
+        return _rows(self.ids, pa.array(ids, pa.string()))
+
+    def rows_of(self, entries: Sequence[Entry]) -> Ints:
+        """The row of each stored entry, or ABSENT."""
+        rows = self.rows([entry.id for entry in entries])
+        lost = np.flatnonzero(rows < 0)
+        if len(lost) and self.listing.id_column is None:
+            # An id made from a row changes when the table gains a column; the candidate does not.
+            old = self.tabulate([entries[index] for index in lost])
+            shared = [name for name in self.columns if name in entries[lost[0]].fields]
+            if shared and set(self._defining()) <= set(shared):
+                rows[lost] = self._rows_like(old, shared)
+        return np.maximum(rows, ABSENT)
+
+    def refresh(self, entries: Sequence[Entry]) -> list[Entry | None]:
+        rows = self.rows_of(entries)
+        today = iter(self.entries(rows[rows >= 0]))
+        return [
+            Entry(entry.id, next(today).fields) if row >= 0 else None
+            for entry, row in zip(entries, rows, strict=True)
+        ]
+
+    def identify(self, table: Table, strangers: bool = False) -> list[Entry]:
+        names = [name for name in (self.listing.id_column, "id") if name and table.find(name)]
+        written = table.text(names[0]) if names else [""] * len(table)
+        rows = self._rows_named(written)
+        unnamed = np.flatnonzero([not name for name in written])
+        if len(unnamed):
+            defining = self._defining()
+            if not defining or not all(table.find(name) for name in defining):
+                if names:
+                    raise InputError(f"{table.place(unnamed[0])}: the id is blank. Fill it in.")
+                table.require(self.listing.id_column or "id")
+            alike = self._own_columns(table.take(unnamed), defining)
+            rows[unnamed] = self._rows_like(alike, defining)
+            for index, name in zip(unnamed, content_ids(row_hashes(alike, defining)), strict=True):
+                written[index] = name
+        outside = np.flatnonzero(rows < 0)
+        for index in outside:
+            named = index not in unnamed if not strangers or rows[index] == SEVERAL else False
+            if not strangers or named:
+                fault = self._fault(written[index] if named else None, rows[index])
+                raise InputError(f"{table.place(index)}: {fault}")
+        shared = [name for name in self.columns if len(outside) and table.find(name)]
+        own = self._own_columns(table.take(outside), shared)
+        unknown = iter(_entries([written[index] for index in outside], own.cells))
+        known = iter(self.entries(rows[rows >= 0]))
+        return [next(known if row >= 0 else unknown) for row in rows]
+
+    def matching(self, name: str, never: Collection[str] = ()) -> list[str]:
+        """The column of this name, or those that fit it as a pattern, less the id and `never`."""
+        if found := self.table.find(name):
+            return [found]
+        barred = {fold(other) for other in (*never, self.listing.id_column or "")}
+        return [
+            column
+            for column in self.table.columns
+            if fnmatchcase(fold(column), fold(name)) and fold(column) not in barred
+        ]
+
+    def tabulate(self, entries: Sequence[Entry]) -> Table:
+        """The entries' own fields under this pool's columns; what does not fit them is a gap."""
+        cells = {}
+        for name, ours in self.table.cells.items():
+            if name == self.listing.id_column:
+                column = value_cells([entry.id for entry in entries])
+            else:
+                column = value_cells([entry.fields.get(name) for entry in entries])
+            cells[name] = (
+                as_text(column) if is_text(ours) else pa.array(parse_numbers(column).values)
+            )
+        return Table(self.table.name, cells, np.arange(1, len(entries) + 1))
+
+    def respell(self, name: str) -> str:
+        """The id that a name which is not one may stand for."""
+        return name.removeprefix("'")
+
+    def _defining(self) -> list[str]:
+        """The columns that the descriptors come from."""
+        names = [each if isinstance(each, str) else each.get("column") for each in self.chosen]
+        return list(dict.fromkeys(found for name in names if name for found in self.matching(name)))
+
+    def _own_columns(self, table: Table, names: Sequence[str]) -> Table:
+        """These columns of a user's table, named and typed as the pool has them."""
+        cells = {
+            name: as_text(table.cells[table.require(name)])
+            if is_text(self.table.cells[name])
+            else pa.array(table.numbers(name))
+            for name in names
+        }
+        return Table(table.name, cells, table.rows)
+
+    def _rows_named(self, written: Sequence[str]) -> Ints:
+        rows = self.rows(written)
+        lost = np.flatnonzero((rows < 0) & np.array([bool(name) for name in written], bool))
+        if len(lost):
+            rows[lost] = self.rows([self.respell(written[index]) for index in lost])
+            lost = lost[rows[lost] < 0]
+        # A spreadsheet turns 007 into 7, and 1E5 into 100000 or 1.00E+05.
+        numbers = parse_numbers(pa.array([written[index] for index in lost], pa.string())).values
+        numeric = np.abs(numbers) < np.inf
+        if numeric.any():
+            ours = parse_numbers(self.ids).values
+            # Long runs of digits that differ are different ids, though they are one float.
+            ours = np.where(np.asarray(pc.match_substring_regex(self.ids, r"\d{16}")), np.nan, ours)
+            rows[lost[numeric]] = _rows(pa.array(ours), pa.array(numbers[numeric]))
+        return rows
+
+    def _rows_like(self, table: Table, names: Sequence[str]) -> Ints:
+        return _rows(pa.array(row_hashes(self.table, names)), pa.array(row_hashes(table, names)))
+
+    def _fault(self, name: str | None, row: int) -> str:
+        source = self.table.name
+        if name is None:
+            count = "several candidates" if row == SEVERAL else "no candidate"
+            return f"its descriptors fit {count} in {source}. Give the row's id."
+        if row == SEVERAL:
+            return (
+                f"several ids in {source} read as the number {name}. "
+                "Format the column as text, and write the id in full."
+            )
+        near = self.ids
+        if len(near) > 5000:  # comparing with each would take seconds
+            near = near.filter(pc.starts_with(near, name[:3], ignore_case=True))[:5000]
+        hint = suggest(name, near.to_pylist()) if len(near) else ""
+        hint = hint if hint.startswith("Did") else "Correct it, or add the candidate to the space."
+        return f"{source} has no candidate {name!r}. {hint}"
+
+
+def _rows(listed: pa.Array, sought: pa.Array) -> Ints:
+    """Where each sought value is listed, or ABSENT, or SEVERAL. Only `sought` is hashed."""
+    distinct = sought.dictionary_encode()
+    hits = pc.index_in(listed, distinct.dictionary)
+    found = np.asarray(hits.drop_null())
+    rows = np.full(len(distinct.dictionary), ABSENT)
+    rows[found] = np.flatnonzero(np.asarray(hits.is_valid()))
+    rows[np.bincount(found, minlength=len(rows)) > 1] = SEVERAL
+    return np.array(rows[np.asarray(distinct.indices)])
+
+
+def _entries(ids: Sequence[str], cells: Mapping[str, pa.Array]) -> list[Entry]:
+    names = list(cells)
+    rows = zip(ids, *map(_scalars, cells.values()), strict=True)
+    return [Entry(name, dict(zip(names, values, strict=True))) for name, *values in rows]
+
+
+def _scalars(cells: pa.Array) -> list[Scalar]:
+    """Whole numbers are ints, so that a value's spelling does not depend on the other rows."""
+    if is_text(cells):
+        return [text or None for text in cells.to_pylist()]
+    if not pa.types.is_floating(cells.type):
+        return list(cells.to_pylist())
+    values = np.asarray(cells)
+    scalars = values.astype(object)
+    whole = (values == np.floor(values)) & (np.abs(values) < LARGEST_WHOLE)
+    scalars[whole] = values[whole].astype(np.int64)
+    scalars[np.isnan(values)] = None
+    return list(scalars.tolist())
