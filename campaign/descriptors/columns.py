@@ -29,9 +29,9 @@ def column_descriptor(table: Table, name: str, rows: Ints) -> Descriptor:
         return Descriptor(name)
     if len(levels) > max(FEW_LEVELS, 0.9 * len(rows)):
         raise InputError(
-            f"{table.name}: the column {name!r} holds other text in nearly every row, such as "
-            f"{levels[0][:40]!r}, so it teaches nothing as a category.\nRemove it from descriptors, "
-            f'or describe it: {{kind = "fingerprint", column = "{name}"}}, or "formula", "residues".'
+            f"{table.name}: the column {name!r} has another text in nearly every row, such as "
+            f"{levels[0][:40]!r}, so it is no category.\nRemove it from descriptors, or name what "
+            f'it holds: {{kind = "fingerprint", column = "{name}"}}, or "formula", or "residues".'
         )
     return Descriptor(name, "category", levels=tuple(levels))
 

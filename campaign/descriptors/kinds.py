@@ -9,8 +9,30 @@ from campaign.descriptors.family import Family
 _HERE = "campaign.descriptors"
 OF_STRUCTURES = {
     "composition": f"{_HERE}.structural.composition:Composition",
+    "pores": f"{_HERE}.structural.pores:Pores",
+    "energy": f"{_HERE}.structural.energy:Energy",
+    "chemistry": f"{_HERE}.structural.chemistry:Chemistry",
+    "rdf": f"{_HERE}.structural.rdf:Rdf",
+    "topology": f"{_HERE}.structural.topology:Topology",
+    "voids": f"{_HERE}.structural.voids:Voids",
+    "soap": f"{_HERE}.structural.soap:Soap",
+    "pores": f"{_HERE}.structural.pores:Pores",
+    "energy": f"{_HERE}.structural.energy:Energy",
+    "topology": f"{_HERE}.structural.topology:Topology",
+    "voids": f"{_HERE}.structural.voids:Voids",
+    "rdf": f"{_HERE}.structural.rdf:Rdf",
+    "chemistry": f"{_HERE}.structural.chemistry:Chemistry",
+    "soap": f"{_HERE}.structural.soap:Soap",
 }
-OF_COLUMNS: dict[str, str] = {}
+OF_COLUMNS = {
+    "fingerprint": f"{_HERE}.molecular.fingerprint:Fingerprint",
+    "cheminformatics": f"{_HERE}.molecular.cheminformatics:Cheminformatics",
+    "estate": f"{_HERE}.molecular.estate:EState",
+    "coulomb": f"{_HERE}.molecular.coulomb:Coulomb",
+    "groups": f"{_HERE}.molecular.groups:Groups",
+    "formula": f"{_HERE}.formula:Formula",
+    "residues": f"{_HERE}.residues:Residues",
+}
 
 
 def make_family(table: Mapping[str, Any]) -> Family:

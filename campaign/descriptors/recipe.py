@@ -9,7 +9,8 @@ from campaign.core.arrays import Floats
 from campaign.core.errors import InputError
 from campaign.descriptors.family import Family
 from campaign.descriptors.kinds import OF_STRUCTURES, make_family
-from campaign.spaces.pool import Choice, Pool
+from campaign.spaces.pool import Pool
+from campaign.spaces.settings import Choice
 from campaign.spaces.table import fold
 from simulators.crystal import read_crystal
 
@@ -67,7 +68,7 @@ class Recipe:
         return named
 
     def _is_repeat(self, name: str, part: Part, owner: Part | None) -> bool:
-        """Our structural families give a name to one quantity only, as the library does."""
+        """Among our structural families, one name is one quantity. A density column is too."""
         if part.kind not in OF_STRUCTURES:
             return False
         if owner is None:
@@ -92,7 +93,7 @@ def resolve(
 
 def _defaults(suggested: Sequence[Mapping[str, Any]]) -> list[Choice]:
     """For a folder of structures."""
-    return [*map(dict, suggested), {"kind": "composition"}]
+    return [*map(dict, suggested or [{"kind": "pores"}]), {"kind": "composition"}]
 
 
 def _columns(pool: Pool, name: str, outcomes: Collection[str]) -> list[str]:
@@ -103,6 +104,11 @@ def _columns(pool: Pool, name: str, outcomes: Collection[str]) -> list[str]:
         return found
     if name in OF_STRUCTURES and pool.has_structures:
         raise InputError(f'campaign.toml: write the descriptors {name!r} as {{kind = "{name}"}}.')
+    if pool.has_structures and len(pool.table.columns) == 1:
+        raise InputError(
+            f"campaign.toml: descriptors has the column {name!r}, but [space] has no table. "
+            'Add one, or name a family of descriptors, such as {kind = "pores"}.'
+        )
     return [pool.table.require(name)]
 
 

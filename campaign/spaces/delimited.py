@@ -3,8 +3,6 @@
 import csv
 import gzip
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +24,10 @@ BLOCK_BYTES = 2_000_000
 BLOCK_CELLS = 200_000
 
 Block = tuple[Ints, list[pa.Array]]  # some rows' numbers, and their columns as text
+
+
+class _IrregularError(Exception):
+    """Arrow cannot read these rows. The csv module pads them, or names the one at fault."""
 
 
 class Layout(NamedTuple):
@@ -51,16 +53,17 @@ def read_delimited(path: Path, expect: Sequence[str], verbatim: Collection[str])
     packed = {
         index
         for index, name in enumerate(names)
-        if large and fold(name) not in map(fold, verbatim) and _has_decimals(layout, index)
+        if large
+        and fold(name) not in map(fold, verbatim)
+        and _has_decimals(layout, index, decimal_comma)
     }
-    gather = partial(_gather, width=len(names), packed=packed, decimal_comma=decimal_comma)
     found = None
     while found is None:
-        if large:
-            with suppress(pa.ArrowInvalid):  # irregular rows, which the csv module pads or names
-                found = gather(_arrow_blocks(path, layout))
-                continue
-        found, large = gather(_csv_blocks(path, layout)), False
+        blocks = _arrow_blocks if large else _csv_blocks
+        try:
+            found = _gather(blocks(path, layout), len(names), packed, decimal_comma)
+        except _IrregularError:
+            large = False
     rows, columns = found
     return assemble(path.name, layout.header, columns, rows, decimal_comma)
 
@@ -101,9 +104,9 @@ def _find_layout(path: Path, expect: Sequence[str]) -> Layout:
     return layout
 
 
-def _has_decimals(layout: Layout, index: int) -> bool:
+def _has_decimals(layout: Layout, index: int, decimal_comma: bool) -> bool:
     cells = [row[index] for row in layout.sample if index < len(row)]
-    parsed = parse_numbers(pa.array(cells, pa.string()), layout.decimal_comma())
+    parsed = parse_numbers(pa.array(cells, pa.string()), decimal_comma)
     return not parsed.wrong.any() and bool((parsed.values % 1 > 0).any())
 
 
@@ -129,20 +132,20 @@ def _arrow_blocks(path: Path, layout: Layout) -> Iterator[Block]:
     names = [str(index) for index in range(len(layout.header.names))]
     above = layout.header.position + 1
     first = above + 1
-    with arrow_csv.open_csv(
-        path,
-        arrow_csv.ReadOptions(
-            column_names=names,
-            skip_rows_after_names=above,
-            block_size=BLOCK_BYTES,
-            use_threads=False,
-        ),
-        arrow_csv.ParseOptions(layout.delimiter, newlines_in_values=True, ignore_empty_lines=False),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    ) as reader:
-        for batch in reader:
-            yield np.arange(first, first + len(batch)), batch.columns
-            first += len(batch)
+    reading = arrow_csv.ReadOptions(
+        column_names=names, skip_rows_after_names=above, block_size=BLOCK_BYTES, use_threads=False
+    )
+    parsing = arrow_csv.ParseOptions(
+        layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
+    )
+    as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
+    try:
+        with arrow_csv.open_csv(path, reading, parsing, as_text) as reader:
+            for batch in reader:
+                yield np.arange(first, first + len(batch)), batch.columns
+                first += len(batch)
+    except pa.ArrowInvalid as error:
+        raise _IrregularError from error
 
 
 def _gather(

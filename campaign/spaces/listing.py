@@ -1,7 +1,7 @@
 """A pool's table once its ids are checked and its columns typed, kept ready in the cache."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ def cached_listing(
     return Listing(table, stored.column("ids"), notes["id_column"], key)
 
 
-def row_hashes(table: Table, names: Sequence[str]) -> Ints:
+def row_hashes(table: Table, names: Collection[str]) -> Ints:
     """(n,) equal for rows that agree in these columns, to the seven digits that files keep."""
     from pandas.util import hash_array
 

@@ -10,7 +10,9 @@ from campaign.spaces.library import open_library
 from campaign.spaces.listing import cached_listing
 from campaign.spaces.pool import Pool
 from campaign.spaces.reading import read_table
-from campaign.spaces.settings import SpaceSettings
+from campaign.spaces.scaffolds import open_scaffold
+from campaign.spaces.sequences import open_sequences
+from campaign.spaces.settings import SpaceSettings, named_columns
 from campaign.spaces.space import Space
 from campaign.spaces.structures import FolderPool, find_cifs, join
 from campaign.spaces.table import Table
@@ -21,11 +23,15 @@ def open_space(settings: SpaceSettings, folder: Path) -> Space:
     cache = folder / "cache"
     if settings.library is not None:
         return open_library(settings, cache)
+    if settings.sequences is not None:
+        return open_sequences(settings.sequences, settings.descriptors, cache)
+    if settings.scaffold is not None:
+        return open_scaffold(settings.scaffold, settings.descriptors, cache)
     if settings.structures is not None:
         return _open_folder(settings, folder, folder / Path(settings.structures).expanduser())
     assert settings.table is not None
     path = folder / Path(settings.table).expanduser()
-    key = digest(_table_state(path), settings.id)
+    key = digest(_table_state(path, settings))
     listing = cached_listing(cache, key, lambda: _read(path, settings), settings.id)
     pool = Pool(listing, settings.descriptors)
     if not settings.descriptors:
@@ -48,20 +54,20 @@ def _open_folder(settings: SpaceSettings, folder: Path, cifs: Path) -> Pool:
             return Table(f"{cifs.name}/", {"id": pa.array(ids, pa.string())})
         return join(ids, _read(path, settings), settings.id or "id")
 
-    key = digest(cifs.name, ids, path and _table_state(path), settings.id)
+    key = digest(cifs.name, ids, path and _table_state(path, settings))
     listing = cached_listing(folder / "cache", key, read, settings.id)
     return FolderPool(listing, settings.descriptors, files)
 
 
 def _read(path: Path, settings: SpaceSettings) -> Table:
     id_column = settings.id or "id"
-    names = [each if isinstance(each, str) else each.get("column") for each in settings.descriptors]
-    return read_table(path, [id_column, *filter(None, names)], verbatim=[id_column])
+    expect = [id_column, *named_columns(settings.descriptors)]
+    return read_table(path, expect, verbatim=[id_column])
 
 
-def _table_state(path: Path) -> object:
+def _table_state(path: Path, settings: SpaceSettings) -> object:
     try:
-        return path.name, file_state(path)
+        return path.name, file_state(path), settings.id, named_columns(settings.descriptors)
     except OSError as error:
         raise InputError(
             f"{path} cannot be read: {error.strerror}. Check table under [space] in campaign.toml."

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +13,12 @@ from campaign.core.candidates import Entry
 from campaign.core.errors import InputError, suggest
 from campaign.spaces.cells import LARGEST_WHOLE, as_text, is_text, parse_numbers
 from campaign.spaces.listing import Listing, content_ids, row_hashes
+from campaign.spaces.settings import Choice, named_columns
 from campaign.spaces.space import Space
 from campaign.spaces.table import Table, fold, value_cells
 from simulators.contract import Scalar
 
 ABSENT, SEVERAL = -1, -2  # in place of a row
-Choice = str | dict[str, Any]  # one entry of `descriptors`
 
 
 @dataclass(eq=False)
@@ -70,11 +69,12 @@ class Pool(Space):
         rows = self.rows([entry.id for entry in entries])
         lost = np.flatnonzero(rows < 0)
         if len(lost) and self.listing.id_column is None:
-            # An id made from a row changes when the table gains a column; the candidate does not.
-            old = self.tabulate([entries[index] for index in lost])
-            shared = [name for name in self.columns if name in entries[lost[0]].fields]
-            if shared and set(self._defining()) <= set(shared):
-                rows[lost] = self._rows_like(old, shared)
+            # An id made from a row changes when a column is added or filled in. The row is the same.
+            old = [entries[index] for index in lost]
+            had = set(self.columns).intersection(*(entry.fields for entry in old))
+            table = self.tabulate(old)
+            for names in filter(None, (had, had.intersection(self._defining()))):
+                rows[lost] = np.where(rows[lost] < 0, self._rows_like(table, names), rows[lost])
         return np.maximum(rows, ABSENT)
 
     def refresh(self, entries: Sequence[Entry]) -> list[Entry | None]:
@@ -86,30 +86,17 @@ class Pool(Space):
         ]
 
     def identify(self, table: Table, strangers: bool = False) -> list[Entry]:
-        names = [name for name in (self.listing.id_column, "id") if name and table.find(name)]
-        written = table.text(names[0]) if names else [""] * len(table)
+        id_column = table.find(self.listing.id_column or "id") or table.find("id")
+        written = table.text(id_column) if id_column else [""] * len(table)
         rows = self._rows_named(written)
-        unnamed = np.flatnonzero([not name for name in written])
-        if len(unnamed):
-            defining = self._defining()
-            if not defining or not all(table.find(name) for name in defining):
-                if names:
-                    raise InputError(f"{table.place(unnamed[0])}: the id is blank. Fill it in.")
-                table.require(self.listing.id_column or "id")
-            alike = self._own_columns(table.take(unnamed), defining)
-            rows[unnamed] = self._rows_like(alike, defining)
-            for index, name in zip(unnamed, content_ids(row_hashes(alike, defining)), strict=True):
-                written[index] = name
+        self._find_by_descriptors(table, written, rows)
         outside = np.flatnonzero(rows < 0)
         for index in outside:
-            named = index not in unnamed if not strangers or rows[index] == SEVERAL else False
-            if not strangers or named:
-                fault = self._fault(written[index] if named else None, rows[index])
+            if not strangers or (written[index] and rows[index] == SEVERAL):
+                fault = self._fault(written[index], rows[index])
                 raise InputError(f"{table.place(index)}: {fault}")
-        shared = [name for name in self.columns if len(outside) and table.find(name)]
-        own = self._own_columns(table.take(outside), shared)
-        unknown = iter(_entries([written[index] for index in outside], own.cells))
         known = iter(self.entries(rows[rows >= 0]))
+        unknown = iter(self._strangers(table.take(outside), [written[index] for index in outside]))
         return [next(known if row >= 0 else unknown) for row in rows]
 
     def matching(self, name: str, never: Collection[str] = ()) -> list[str]:
@@ -134,7 +121,9 @@ class Pool(Space):
             cells[name] = (
                 as_text(column) if is_text(ours) else pa.array(parse_numbers(column).values)
             )
-        return Table(self.table.name, cells, np.arange(1, len(entries) + 1))
+        return Table(
+            self.table.name, cells, np.arange(1, len(entries) + 1), self.table.decimal_comma
+        )
 
     def respell(self, name: str) -> str:
         """The id that a name which is not one may stand for."""
@@ -142,17 +131,50 @@ class Pool(Space):
 
     def _defining(self) -> list[str]:
         """The columns that the descriptors come from."""
-        names = [each if isinstance(each, str) else each.get("column") for each in self.chosen]
-        return list(dict.fromkeys(found for name in names if name for found in self.matching(name)))
+        found = (column for name in named_columns(self.chosen) for column in self.matching(name))
+        return list(dict.fromkeys(found))
 
-    def _own_columns(self, table: Table, names: Sequence[str]) -> Table:
+    def _find_by_descriptors(self, table: Table, written: Sequence[str], rows: Ints) -> None:
+        """Fills in `rows` where there is no id, or where the pool's ids are not the user's own."""
+        unnamed = np.array([not name for name in written], bool)
+        sought = np.flatnonzero(unnamed if self.listing.id_column else rows < 0)
+        if not len(sought):
+            return
+        defining = self._defining()
+        lacking = [name for name in defining if not table.find(name)]
+        if defining and not lacking:
+            rows[sought] = self._rows_like(self._as_ours(table.take(sought), defining), defining)
+        elif unnamed.any():
+            id_column = self.listing.id_column or "id"
+            if table.find(id_column) or table.find("id"):
+                raise InputError(f"{table.place(sought[0])}: the id is blank. Fill it in.")
+            if 0 < len(lacking) < len(defining):
+                raise InputError(
+                    f"{table.name} has no column {id_column!r}, and lacks the descriptor "
+                    f"{lacking[0]!r} to find its candidates by. Add one or the other."
+                )
+            table.require(id_column)
+
+    def _strangers(self, table: Table, written: Sequence[str]) -> list[Entry]:
+        if not written:
+            return []
+        own = self._as_ours(table, [name for name in self.columns if table.find(name)])
+        ids = list(written)
+        if not all(ids):
+            made = content_ids(row_hashes(own, set(self._defining()).intersection(own.columns)))
+            ids = [name or other for name, other in zip(ids, made, strict=True)]
+        return _entries(ids, own.cells)
+
+    def _as_ours(self, table: Table, names: Sequence[str]) -> Table:
         """These columns of a user's table, named and typed as the pool has them."""
-        cells = {
-            name: as_text(table.cells[table.require(name)])
-            if is_text(self.table.cells[name])
-            else pa.array(table.numbers(name))
-            for name in names
-        }
+        defining = self._defining()
+        cells = {}
+        for name in names:
+            if is_text(self.table.cells[name]):
+                cells[name] = as_text(table.cells[table.require(name)])
+            else:  # only a descriptor has to be a number; a result may be "<0.01"
+                values = table.numbers(name) if name in defining else table.parse(name).values
+                cells[name] = pa.array(values)
         return Table(table.name, cells, table.rows)
 
     def _rows_named(self, written: Sequence[str]) -> Ints:
@@ -163,7 +185,7 @@ class Pool(Space):
             lost = lost[rows[lost] < 0]
         # A spreadsheet turns 007 into 7, and 1E5 into 100000 or 1.00E+05.
         numbers = parse_numbers(pa.array([written[index] for index in lost], pa.string())).values
-        numeric = np.abs(numbers) < np.inf
+        numeric = ~np.isnan(numbers)
         if numeric.any():
             ours = parse_numbers(self.ids).values
             # Long runs of digits that differ are different ids, though they are one float.
@@ -171,12 +193,12 @@ class Pool(Space):
             rows[lost[numeric]] = _rows(pa.array(ours), pa.array(numbers[numeric]))
         return rows
 
-    def _rows_like(self, table: Table, names: Sequence[str]) -> Ints:
+    def _rows_like(self, table: Table, names: Collection[str]) -> Ints:
         return _rows(pa.array(row_hashes(self.table, names)), pa.array(row_hashes(table, names)))
 
-    def _fault(self, name: str | None, row: int) -> str:
+    def _fault(self, name: str, row: int) -> str:
         source = self.table.name
-        if name is None:
+        if not name:
             count = "several candidates" if row == SEVERAL else "no candidate"
             return f"its descriptors fit {count} in {source}. Give the row's id."
         if row == SEVERAL:

@@ -1,5 +1,6 @@
 """The [space] table of campaign.toml."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -9,6 +10,15 @@ from simulators.contract import Settings
 
 LISTED_LIMIT = 200_000  # candidates that a template or a scaffold may spell out
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+
+
+Choice = str | dict[str, Any]  # one entry of `descriptors`
+
+
+def named_columns(chosen: Sequence[Choice]) -> list[str]:
+    """The columns and patterns that these descriptors come from."""
+    names = (each if isinstance(each, str) else each.get("column") for each in chosen)
+    return [name for name in names if name]
 
 
 def _listed(value: object) -> object:
@@ -33,7 +43,7 @@ class SequenceSettings(Settings):
 
     template: str
     alphabet: Letters = AMINO_ACIDS
-    positions: dict[int, Letters] = {}  # other alphabets for some placeholders, counted from 1
+    positions: dict[int, Letters] = Field(default_factory=dict)  # their own alphabets, from 1
     mirrored: bool = False  # the second half of the placeholders repeats the first, backwards
     placeholder: str = Field("X", min_length=1, max_length=1)
 
@@ -91,7 +101,7 @@ class SpaceSettings(Settings):
 
     id: str | None = None  # the column of `table` that names a candidate
     # Column names, patterns such as "mqn_*", and families such as {kind = "pores"}
-    descriptors: Annotated[tuple[str | dict[str, Any], ...], BeforeValidator(_listed)] = ()
+    descriptors: Annotated[tuple[Choice, ...], BeforeValidator(_listed)] = ()
     where: Annotated[
         tuple[Annotated[str, AfterValidator(_comparison)], ...], BeforeValidator(_listed)
     ] = ()

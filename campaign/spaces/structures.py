@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from campaign.core.errors import InputError
-from campaign.spaces.cells import as_text
+from campaign.spaces.cells import is_text
 from campaign.spaces.listing import checked_ids
 from campaign.spaces.pool import Pool
 from campaign.spaces.table import Table
@@ -34,10 +35,8 @@ class FolderPool(StructurePool):
         texts = {}
         for name in ids:
             if name in self.files:
-                try:  # stray bytes in an author's name must not cost the structure
+                with suppress(OSError):  # stray bytes in a comment must not cost the structure
                     texts[name] = self.files[name].read_text("utf-8-sig", errors="replace")
-                except OSError:
-                    continue
         return texts
 
     def unusable(self) -> Mapping[str, str]:
@@ -48,8 +47,11 @@ class FolderPool(StructurePool):
         return reasons
 
     def state(self) -> object:
-        states = (path.stat() for path in self.files.values())
-        times = [(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in states]
+        times = {}
+        for name, path in self.files.items():
+            with suppress(OSError):
+                status = path.stat()
+                times[name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return super().state(), times
 
 
@@ -92,7 +94,7 @@ def join(ids: Sequence[str], table: Table, id_column: str) -> Table:
     cells = {}
     for name, cell in table.cells.items():
         longer = pa.concat_arrays([cell, pa.nulls(len(unlisted), cell.type)])
-        cells[name] = as_text(longer).fill_null("") if pa.types.is_string(cell.type) else longer
+        cells[name] = longer.fill_null("") if is_text(cell) else longer
     cells[column] = pa.concat_arrays([written, pa.array(unlisted, pa.string())])
     rows = np.concatenate([table.rows, np.zeros(len(unlisted), int)])
     return Table(table.name, cells, rows, table.decimal_comma)

@@ -3,6 +3,8 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -142,8 +144,10 @@ def refuse_repeated(names: Sequence[str], place: str) -> None:
 
 def value_cells(values: Sequence[object]) -> pa.Array:
     """A column from Python values of any types, where None and "" are gaps."""
-    if all(isinstance(value, float) or value is None or value == "" for value in values):
-        return pa.array([None if value == "" else value for value in values], pa.float64())
+    present = [None if value == "" else value for value in values]
+    if set(map(type, present)) <= {float, int, NoneType}:
+        with suppress(pa.ArrowInvalid, OverflowError):  # an integer that no float holds
+            return pa.array(present, pa.float64())
     return pa.array([cell_text(value) for value in values], pa.string())
 
 
