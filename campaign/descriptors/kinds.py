@@ -16,13 +16,6 @@ OF_STRUCTURES = {
     "topology": f"{_HERE}.structural.topology:Topology",
     "voids": f"{_HERE}.structural.voids:Voids",
     "soap": f"{_HERE}.structural.soap:Soap",
-    "pores": f"{_HERE}.structural.pores:Pores",
-    "energy": f"{_HERE}.structural.energy:Energy",
-    "topology": f"{_HERE}.structural.topology:Topology",
-    "voids": f"{_HERE}.structural.voids:Voids",
-    "rdf": f"{_HERE}.structural.rdf:Rdf",
-    "chemistry": f"{_HERE}.structural.chemistry:Chemistry",
-    "soap": f"{_HERE}.structural.soap:Soap",
 }
 OF_COLUMNS = {
     "fingerprint": f"{_HERE}.molecular.fingerprint:Fingerprint",
