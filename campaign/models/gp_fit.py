@@ -17,7 +17,7 @@ _TUNING_RESULTS = 600  # more would hardly move the hyperparameters
 _REFIT_GROWTH = 1.04  # hyperparameters are kept until the results have grown by this factor
 _RESTART_GROWTH = 1.6  # and sought afresh, to escape a poor optimum, after this one
 _COLD_STEPS, _WARM_STEPS = 40, 8
-_LEAST_NOISE = 1e-6
+_LEAST_NOISE = 2e-6
 
 
 def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:

@@ -9,7 +9,6 @@ from gpytorch.kernels import Kernel
 from torch import Tensor
 
 from campaign.core.candidates import Descriptor
-from campaign.models._tune import T
 
 
 class MixedKernel(Kernel):  # type: ignore[misc]

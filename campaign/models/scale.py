@@ -9,6 +9,7 @@ from campaign.core.arrays import Bools, Floats
 from campaign.models._tune import T
 
 _WILD_GAP = 10.0  # a result is wild when this many ranges of the others lie between it and them
+_WILD_LOG_GAP = 1.5, np.log(100)  # among logarithms, this many ranges and this factor will do
 _FEWEST_TO_JUDGE = 5
 
 
@@ -22,8 +23,10 @@ class Scale:
     tame: tuple[float, float]  # results outside this range of `raw` are wild
 
     @classmethod
-    def of(cls, values: Floats, log: bool = False, focus: int = 0) -> "Scale":
-        """Gives `values` (n,) zero mean and unit spread, wild ones aside.
+    def of(
+        cls, values: Floats, log: bool = False, focus: int = 0, sure: Bools | None = None
+    ) -> "Scale":
+        """Gives `values` (n,) zero mean and unit spread, aside from wild ones that are not `sure`.
 
         With a `focus` of +1 or -1 the low or the high half is squashed to its ranks, so that a
         model spends nothing on how bad the bad results are.
@@ -33,7 +36,9 @@ class Scale:
         if log and len(positive):
             floor = float(positive.min()) * (1e-3 if len(positive) == len(values) else 0.5)
             values = np.log(np.maximum(values, floor))
-        low, high = _tame_range(values)
+        low, high = _tame_range(values, floor is not None)
+        if sure is not None and sure.any():
+            low, high = min(low, values[sure].min()), max(high, values[sure].max())
         values = values[(values >= low) & (values <= high)]
         raw = np.unique(values)
         if len(raw) < 2:
@@ -60,8 +65,9 @@ class Scale:
     def tamed(self, values: Floats) -> Floats:
         """Like `forward`, but a wild value lands just beyond the others."""
         working = self.forward(values)
-        near = np.clip(working, self.working[0] - 1, self.working[-1] + 1)
-        return np.where(self.wild(values), near, working)
+        edge = np.clip(working, self.working[0], self.working[-1])
+        beyond = np.sign(working - edge) * np.minimum(np.log1p(np.abs(working - edge)) / 2, 2.5)
+        return np.where(self.wild(values), edge + beyond, working)
 
     def spread(self, values: Floats, sd: Floats) -> Floats:
         """Errors (n,) of `values` on the working scale."""
@@ -85,7 +91,7 @@ def _line(at: Floats, knots: Floats, heights: Floats) -> Floats:
     return np.asarray(np.interp(at, knots, heights) + beyond)
 
 
-def _tame_range(values: Floats) -> tuple[float, float]:
+def _tame_range(values: Floats, log: bool) -> tuple[float, float]:
     """Grows from the middle of the distinct values until it meets a wide gap."""
     distinct = np.unique(values)
     if len(distinct) < _FEWEST_TO_JUDGE:
@@ -93,7 +99,10 @@ def _tame_range(values: Floats) -> tuple[float, float]:
     outer = max(1, len(distinct) // 5)
     first, last = outer, len(distinct) - 1 - outer
     while True:
-        reach = _WILD_GAP * (distinct[last] - distinct[first])
+        span = distinct[last] - distinct[first]
+        reach = _WILD_GAP * span
+        if log and last - first >= _FEWEST_TO_JUDGE:
+            reach = min(reach, max(_WILD_LOG_GAP[0] * span, _WILD_LOG_GAP[1]))
         low, high = distinct[first] - reach, distinct[last] + reach
         inside = np.flatnonzero((distinct >= low) & (distinct <= high))
         if (inside[0], inside[-1]) == (first, last):

@@ -9,7 +9,6 @@ from scipy.stats import truncnorm
 
 from campaign.core.arrays import Floats, Ints
 from campaign.core.candidates import Descriptor
-from campaign.models._tune import T
 from campaign.models.contract import (
     Bounds,
     Conditions,

@@ -1,16 +1,16 @@
-"""The next batch, as a pure function of what is known."""
-
-import numpy as np
+"""The next batch, and predictions, as pure functions of what is known."""
 
 from campaign.core.arrays import Floats
 from campaign.core.candidates import Candidates
 from campaign.core.errors import InputError
 from campaign.core.goal import Goal
 from campaign.core.history import History
-from campaign.core.proposal import Order, Outlook, Plan, PlannerState, Proposal
-from campaign.models.surrogate import regress
-from campaign.planning.standing import merits
+from campaign.core.proposal import Order, Plan, PlannerState
+from campaign.planning.knowledge import Knowledge
+from campaign.planning.planner import Planner
 from campaign.planning.strategy import Strategy
+
+_FEWEST_TO_PREDICT = 3
 
 
 def plan(
@@ -21,28 +21,8 @@ def plan(
     order: Order,
     strategy: Strategy,
 ) -> Plan:
-    truth = len(order.fidelities) - 1
-    free = np.setdiff1d(np.arange(len(candidates.x)), history.row[history.simulator == truth])
-    count = min(
-        order.count, order.count if order.evaluations_left is None else order.evaluations_left
-    )
-    score = np.random.default_rng([order.seed, order.number]).random(len(free))
-    if goal.objectives and len(free):
-        merit = merits(goal, history.values)[:, 0]
-        known = np.isfinite(merit)
-        if known.sum() >= strategy.first_batch_size:
-            mean, _, high = regress(
-                strategy.model,
-                strategy.features,
-                candidates.descriptors,
-                history.x[known],
-                merit[known],
-                candidates.x[free],
-            )
-            score = mean + high
-    rows = free[np.argsort(-score)[: max(count, 0)]]
-    proposals = tuple(Proposal(int(row), truth, "promising") for row in rows)
-    return Plan(proposals, state, Outlook() if order.outlook else None)
+    planner = Planner(candidates, history, goal, state, order, strategy)
+    return planner.finish(planner.pick(candidates.x, order.count, history.row))
 
 
 def predict(
@@ -53,18 +33,19 @@ def predict(
     order: Order,
     strategy: Strategy,
 ) -> dict[str, tuple[Floats, Floats, Floats]]:
-    predicted = {}
-    for outcome, y in zip(goal.outcomes, history.values.T, strict=True):
-        known = np.isfinite(y)
-        if known.sum() < 2:
-            raise InputError(f"Predicting {outcome.name} needs at least 2 results.")
-        predicted[outcome.name] = regress(
-            strategy.model,
-            strategy.features,
-            candidates.descriptors,
-            history.x[known],
-            y[known],
-            candidates.x,
-            outcome.log,
+    """For each outcome with enough results, what the last simulator would give for each candidate:
+    the median (N,) and the ends of its 95% interval, in the outcome's units."""
+    known = Knowledge(candidates, history, goal, order, strategy, focused=False)
+    known.learn(state)
+    x, who = known.encode(candidates.x), known.identify(len(candidates.x), history.row)
+    predicted = {
+        goal.outcomes[column].name: known.forecast(column, belief, x, who)
+        for column, belief in known.beliefs.items()
+        if belief.support >= _FEWEST_TO_PREDICT
+    }
+    if not predicted:
+        raise InputError(
+            f"Predicting needs results for at least {_FEWEST_TO_PREDICT} candidates. "
+            "Run or tell some trials first."
         )
     return predicted
