@@ -10,6 +10,7 @@ from simulators.contract import UnusableError
 
 GAS_CONSTANT = 8.314462618  # J/mol/K, CODATA 2018
 _KELVIN_PER_KCAL_MOL = 4184 / GAS_CONSTANT
+_WINDOW_ERROR_A = 0.1  # the pore grid's. A window within it of a guest's size counts as open
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,12 @@ class Guest:
     @property
     def radius_A(self) -> float:
         """As a hard sphere, for deciding which windows it passes."""
-        return self.site.sigma_A / 2
+        return (self.site.sigma_A - _WINDOW_ERROR_A) / 2
+
+    @property
+    def squeezed_radius_A(self) -> float:
+        """With less clearance than this, the guest's energy is too high for it ever to be there."""
+        return self.radius_A / 2
 
 
 # Critical constants: Poling, Prausnitz and O'Connell, The Properties of Gases and Liquids (2001).

@@ -24,6 +24,7 @@ class Henry(Simulator):
     cycles: int = Field(default=1000, ge=20, le=10_000_000)
     cutoff_A: Cutoff = CUTOFF_A
     shifted: bool = True
+    block_pockets: bool = True
 
     def run(self, request: Request) -> Result:
         from simulators.adsorption.raspa import ENGINE
@@ -37,11 +38,16 @@ class Henry(Simulator):
         return Result(outcomes={**outcomes}, engine=ENGINE)
 
     def _measure(self, cif: str, seed: int) -> dict[str, float]:
-        from simulators.adsorption.raspa import Host, henry_coefficient
-        from simulators.crystal import read_crystal
+        from simulators.adsorption.blocking import blocking_spheres
+        from simulators.adsorption.host import Host
+        from simulators.adsorption.raspa import henry_coefficient
+        from simulators.crystal.standard import read_standard
 
-        host = Host(read_crystal(cif), self.temperature_K, self.cutoff_A, self.shifted)
-        blocked = {gas: [] for gas in self.gases}
+        host = Host(read_standard(cif), self.temperature_K, self.cutoff_A, self.shifted)
+        blocked = {
+            gas: blocking_spheres(host.crystal, GUESTS[gas]) if self.block_pockets else []
+            for gas in self.gases
+        }
         seeds = Random(seed)  # one for each gas, so that their errors are independent
         outcomes = {}
         for gas in self.gases:
@@ -78,3 +84,10 @@ class Henry(Simulator):
 
     def columns_read(self, columns: Sequence[str]) -> Sequence[str]:
         return []
+
+    def descriptors(self) -> list[dict[str, object]]:
+        # Without the histograms: a few dozen results cannot weigh that many columns.
+        return [
+            {"kind": "pores", "histogram": False},
+            {"kind": "energy", "histogram": False, **self.model_dump(exclude={"cycles"})},
+        ]

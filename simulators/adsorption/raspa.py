@@ -3,14 +3,14 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import gemmi
 import numpy as np
 
-from simulators.adsorption.force_field import GAS_CONSTANT, Guest, framework_site
-from simulators.crystal import Crystal
+from simulators.adsorption.blocking import Sphere
+from simulators.adsorption.force_field import Guest, framework_site
+from simulators.adsorption.host import Host
 
 os.environ.setdefault("RASPALIB_QUIET", "1")  # it warns on import where there is no OpenCL
 import raspalib
@@ -19,23 +19,6 @@ ENGINE = f"raspalib {raspalib.__version__}"
 # Errors come from the scatter between blocks of cycles. RASPA reports them as 95% intervals, which
 # are Student's t for one fewer degrees of freedom times the standard error.
 _BLOCKS, _STUDENT_T = 20, 2.093
-
-Sphere = tuple[float, float, float, float]  # its fractional centre, and its radius in Å
-
-
-@dataclass(frozen=True)
-class Host:
-    """A rigid framework, and how it interacts with guests."""
-
-    crystal: Crystal
-    temperature_K: float
-    cutoff_A: float
-    shifted: bool
-
-    @property
-    def repeats(self) -> list[int]:
-        """The smallest supercell in which no atom is within the cut-off twice."""
-        return [math.ceil(2 * self.cutoff_A / width) for width in self.crystal.widths_A]
 
 
 def henry_coefficient(
@@ -52,8 +35,7 @@ def henry_coefficient(
     )
     simulation.run()
     weight, interval = simulation.systems[0].components[0].average_rosenbluth_weights.result()
-    scale = 1 / (GAS_CONSTANT * host.temperature_K * 1000 * host.crystal.density_g_cm3)
-    return scale * weight, scale * interval / _STUDENT_T
+    return host.henry_mol_kg_Pa(weight), host.henry_mol_kg_Pa(interval / _STUDENT_T)
 
 
 def _system(host: Host, guest: Guest, blocked: Sequence[Sphere], moves: Any) -> Any:
@@ -62,7 +44,7 @@ def _system(host: Host, guest: Guest, blocked: Sequence[Sphere], moves: Any) -> 
     framework = raspalib.Framework(
         force_field=force_field,
         component_name="host",
-        simulation_box=_box(host.crystal),
+        simulation_box=raspalib.SimulationBox(*host.crystal.lengths_A, *host.crystal.angles_rad),
         space_group_hall_number=1,
         defined_atoms=[
             raspalib.Atom(position=position, charge=0.0, type=kind)
@@ -119,8 +101,3 @@ def _force_field(host: Host, elements: Sequence[gemmi.Element], guest: Guest) ->
         tail_corrections=False,
         use_charge=False,
     )
-
-
-def _box(crystal: Crystal) -> Any:
-    a, b, c = crystal.cell / crystal.lengths_A[:, None]
-    return raspalib.SimulationBox(*crystal.lengths_A, *np.arccos([b @ c, a @ c, a @ b]))  # radians

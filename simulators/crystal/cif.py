@@ -6,7 +6,6 @@ from functools import lru_cache
 import gemmi
 import numpy as np
 
-from simulators.arrays import Floats
 from simulators.contract import UnusableError
 from simulators.crystal.neighbours import pairs
 from simulators.crystal.structure import Crystal
@@ -23,7 +22,7 @@ _OVERLAP_A = 0.5  # for any pair. X-rays place hydrogen poorly, so it gets no ot
 _CELL_TAGS = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma")
 
 
-@lru_cache(maxsize=2)  # each descriptor family asks for the same structure in turn
+@lru_cache(maxsize=1)  # each descriptor family asks for the same structure in turn
 def read_crystal(text: str) -> Crystal:
     """Every atom of the cell, in its Niggli-reduced form. Raises UnusableError."""
     block = _structure_block(text)
@@ -41,9 +40,7 @@ def read_crystal(text: str) -> Crystal:
     if len(partial := np.flatnonzero(np.abs(occupancy - 1) > _OCCUPANCY_TOLERANCE)):
         site = sites[partial[0]]
         raise UnusableError(f"disordered: atom {site.label} has an occupancy of {site.occ:g}")
-    cell = np.array(structure.cell.orth.mat).T
-    basis = _reduced_basis(structure.cell)
-    crystal = Crystal(basis @ cell, numbers, fractional @ np.linalg.inv(basis) % 1)
+    crystal = Crystal(np.array(structure.cell.orth.mat).T, numbers, fractional).reduced()
     if crystal.widths_A.min() < _THINNEST_CELL_A:
         raise UnusableError(f"the cell is only {crystal.widths_A.min():.2g} Å thick")
     return _without_overlaps(crystal, sites)
@@ -112,16 +109,6 @@ def _atomic_number(name: str) -> int:
     if not number:
         raise UnusableError(f"{name!r} names no element; put one in _atom_site_type_symbol")
     return number
-
-
-def _reduced_basis(cell: gemmi.UnitCell) -> Floats:
-    """(3, 3) whole numbers: the shortest lattice vectors, in terms of the given ones.
-
-    A skewed cell would need a larger supercell, and would give a distorted grid.
-    """
-    reduction = gemmi.GruberVector(cell, None, track_change_of_basis=True)
-    reduction.niggli_reduce()
-    return np.array(reduction.change_of_basis.rot).T / float(gemmi.Op.DEN)
 
 
 def _without_overlaps(crystal: Crystal, sites: list[gemmi.SmallStructure.Site]) -> Crystal:

@@ -28,6 +28,11 @@ class Crystal:
     def lengths_A(self) -> Floats:
         return np.asarray(np.linalg.norm(self.cell, axis=1))
 
+    @property
+    def angles_rad(self) -> Floats:
+        a, b, c = self.cell / self.lengths_A[:, None]
+        return np.arccos([b @ c, a @ c, a @ b])
+
     @cached_property
     def widths_A(self) -> Floats:
         """(3,): the distance between each pair of opposite faces."""
@@ -40,6 +45,17 @@ class Crystal:
     @property
     def density_g_cm3(self) -> float:
         return G_CM3_PER_DALTON_A3 * self.mass_Da / self.volume_A3
+
+    def reduced(self) -> "Crystal":
+        """With the shortest lattice vectors (Niggli's), and every atom inside the cell.
+
+        A skewed cell would need a larger supercell, and would give a distorted grid.
+        """
+        cell = gemmi.UnitCell(*self.lengths_A, *np.degrees(self.angles_rad))
+        reduction = gemmi.GruberVector(cell, None, track_change_of_basis=True)
+        reduction.niggli_reduce()
+        basis = np.array(reduction.change_of_basis.rot).T / float(gemmi.Op.DEN)
+        return Crystal(basis @ self.cell, self.numbers, self.fractional @ np.linalg.inv(basis) % 1)
 
     def per_atom(self, value: Callable[[gemmi.Element], float]) -> Floats:
         """(n,): a property of each atom's element."""

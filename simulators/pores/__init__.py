@@ -1,0 +1,1 @@
+"""The empty space of a crystal, on one periodic grid."""
