@@ -22,6 +22,7 @@ class Data:
     variance: Floats  # (n,) of each result's known error; 0 where none is known
     seed: int = 0  # for every random draw
     focus: int = 0  # +1 or -1 where only high or only low results have to be predicted well
+    pool: Floats | None = None  # (P, d) a sample of the candidates, the same at every fit
 
 
 class Prediction(NamedTuple):
@@ -51,12 +52,13 @@ class Mapped(NamedTuple):
 
     descriptors: tuple[Descriptor, ...]  # the k columns that it gives, encoded like Data.x
     apply: Callable[[Floats], Floats]  # (N, d) -> (N, k)
+    state: ModelState = {}  # handed to the next fit, whose descriptors or settings may differ
 
 
 class Transform(Settings):
     """An entry of `features`. It is fitted together with the model, so that no fold leaks."""
 
-    def fit(self, data: Data) -> Mapped:
+    def fit(self, data: Data, state: ModelState) -> Mapped:
         raise NotImplementedError
 
 

@@ -25,6 +25,7 @@ class Encoding:
         if len(reference) > _SAMPLE:
             rows = np.random.default_rng(0).choice(len(reference), _SAMPLE, replace=False)
             reference = reference[np.sort(rows)]
+        self.reference = reference  # the same few thousand raw rows every time
         self._numbers = [j for j, one in enumerate(descriptors) if one.kind == "number"]
         self._fill = np.array([-1.0 * (one.kind == "category") for one in descriptors], np.float32)
         columns = [np.asarray(reference[:, j], float) for j in self._numbers]

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.stats import truncnorm
 
 from campaign.core.arrays import Floats, Ints
-from campaign.core.candidates import Descriptor
 from campaign.models.contract import (
     Bounds,
     Conditions,
@@ -22,8 +21,7 @@ from campaign.models.contract import (
     Transform,
 )
 from campaign.models.distance import squared_distances
-from campaign.models.encoding import Encoding
-from campaign.models.scale import Scale
+from campaign.models.features.chain import transformed
 
 Z95 = 1.959964
 _TILE = 65536
@@ -34,7 +32,7 @@ class Surrogate:
     """Offers every optional method of the contract, whether or not the fitted model does."""
 
     fitted: Fitted
-    steps: tuple[Callable[[Floats], Floats], ...]
+    mapped: Callable[[Floats], Floats]  # through the transforms
     data: Data  # after the transforms
     held: Floats  # (k, d) points that a model without `condition` takes as measured
     state: ModelState
@@ -49,19 +47,15 @@ class Surrogate:
         bound: Ints | None = None,
     ) -> "Surrogate":
         """`bound` (n,) marks the results that are only bounds, as in History."""
-        steps = []
-        for transform in features:
-            descriptors, apply = transform.fit(data)
-            data = replace(data, descriptors=descriptors, x=apply(data.x))
-            steps.append(apply)
+        data, mapping, kept = transformed(features, data, state.get("features", ()))
         names = [(one.name, one.kind) for one in data.descriptors]
         key = hashlib.sha256(repr((model, names, data.focus)).encode()).hexdigest()[:16]
         fitted = model.fit(data, state["model"] if state.get("key") == key else {})
         if bound is not None and bound.any() and isinstance(fitted, LeavesOut):
             data = _uncensored(data, bound, fitted.left_out())
             fitted = model.fit(data, fitted.state)
-        state = {"key": key, "model": dict(fitted.state)}
-        return cls(fitted, tuple(steps), data, data.x[:0], state)
+        state = {"key": key, "model": dict(fitted.state), "features": kept}
+        return cls(fitted, mapping, data, data.x[:0], state)
 
     @property
     def noise(self) -> float:
@@ -78,26 +72,21 @@ class Surrogate:
         if not len(x):
             return self
         if isinstance(self.fitted, Conditions):
-            return replace(self, fitted=self.fitted.condition(self._mapped(x)))
-        return replace(self, held=np.vstack([self.held, self._mapped(x)]))
+            return replace(self, fitted=self.fitted.condition(self.mapped(x)))
+        return replace(self, held=np.vstack([self.held, self.mapped(x)]))
 
     def covariance(self, a: Floats, b: Floats) -> Floats:
-        first = self._mapped(a)
-        second = first if b is a else self._mapped(b)
+        first = self.mapped(a)
+        second = first if b is a else self.mapped(b)
         if isinstance(self.fitted, Covaries):
             return self.fitted.covariance(first, second)
         return np.outer(self.predict(a).sd, self.predict(b).sd) * self._nearness(first, second)
-
-    def _mapped(self, x: Floats) -> Floats:
-        for apply in self.steps:
-            x = apply(x)
-        return x
 
     def _tiled(self, predict: Callable[[Floats], Prediction], x: Floats) -> Prediction:
         mean, sd = np.empty((2, len(x)))
         for start in range(0, len(x), _TILE):
             rows = slice(start, start + _TILE)
-            tile = self._mapped(x[rows])
+            tile = self.mapped(x[rows])
             mean[rows], sd[rows] = predict(tile)
             if len(self.held):
                 sd[rows] *= np.sqrt(1 - self._nearness(tile, self.held).max(axis=1) ** 2)
@@ -122,26 +111,3 @@ def _uncensored(data: Data, bound: Ints, others: Prediction) -> Data:
     y[at] += side * sd * (shift - edge)
     variance[at] += spread * sd**2
     return replace(data, y=y, variance=variance)
-
-
-def regress(
-    model: Model,
-    features: Sequence[Transform],
-    descriptors: tuple[Descriptor, ...],
-    x: Floats,
-    y: Floats,
-    new: Floats,
-    log: bool = False,
-    seed: int = 0,
-) -> tuple[Floats, Floats, Floats]:
-    """Learns y (n,) from raw descriptors x (n, d), as a campaign's `predict` does.
-
-    Gives the prediction at `new` (N, d) and the ends of a new measurement's 95% interval, each
-    (N,) in the units of y.
-    """
-    encode, scale = Encoding(descriptors, x), Scale.of(y, log)
-    data = Data(encode.descriptors, encode(x), scale.tamed(y), 1.0 * scale.wild(y), seed)
-    surrogate = Surrogate.fit(model, features, data, {})
-    mean, sd = surrogate.predict(encode(new))
-    reach = Z95 * np.hypot(sd, surrogate.noise)
-    return scale.back(mean), scale.back(mean - reach), scale.back(mean + reach)

@@ -159,8 +159,9 @@ class Knowledge:
         source = "[history]" if simulator == RELATED else self.order.fidelities[simulator].name
         key = f"{what} from {source}"
         data = Data(self.encoding.descriptors, evidence.x, evidence.y, evidence.variance)
-        data = replace(data, seed=self.order.seed, focus=focus)
         model, features = self.strategy.model, self.strategy.features
+        pool = self.encoding(self.encoding.reference) if features else None
+        data = replace(data, seed=self.order.seed, focus=focus, pool=pool)
         surrogate = Surrogate.fit(model, features, data, state.get(key, {}), evidence.bound)
         self.state[key] = surrogate.state
         return surrogate
