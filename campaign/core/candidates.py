@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from campaign.core.arrays import Floats
+from campaign.core.region import Region
 from simulators.contract import Scalar
 
 
@@ -25,6 +26,7 @@ class Candidates:
 
     x: Floats  # (N, d), often float32 and memory-mapped; NaN is a gap
     descriptors: tuple[Descriptor, ...]
+    region: Region | None = None  # of a parameter space, of which x may be only a sample
 
 
 @dataclass(frozen=True)

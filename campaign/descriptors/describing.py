@@ -17,9 +17,11 @@ from campaign.descriptors.columns import column_values
 from campaign.descriptors.computing import Computer
 from campaign.descriptors.described import Described
 from campaign.descriptors.matrix import Builder
+from campaign.descriptors.parametric import DescribedParameters
 from campaign.descriptors.recipe import resolve
 from campaign.descriptors.shelf import family_key
 from campaign.spaces.cache import Stored, cached, digest
+from campaign.spaces.parameters.space import ParameterSpace
 from campaign.spaces.pool import Pool
 from campaign.spaces.settings import SpaceSettings
 from campaign.spaces.space import Space
@@ -36,8 +38,15 @@ def describe(
     progress: Progress = quietly,
 ) -> Described:
     """`suggested` holds the simulator's families, for structures with no descriptors chosen."""
-    assert isinstance(space, Pool)
     cache = folder / "cache"
+    if isinstance(space, ParameterSpace):
+
+        def describe_choices(pool: Pool) -> Described:
+            builder = Builder(pool, resolve(pool, outcomes, ()), outcomes, Computer(cache))
+            return DescribedPool(builder, builder.build((), mapper, progress))
+
+        return DescribedParameters(space, describe_choices)
+    assert isinstance(space, Pool)
     recipe = resolve(space, outcomes, suggested)
     builder = Builder(space, recipe, outcomes, Computer(cache))
     parts = [(part.label, family_key(part.family)) for part in recipe.parts]

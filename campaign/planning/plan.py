@@ -8,6 +8,7 @@ from campaign.core.history import History
 from campaign.core.proposal import Order, Plan, PlannerState
 from campaign.planning.knowledge import Knowledge
 from campaign.planning.planner import Planner
+from campaign.planning.search import search
 from campaign.planning.strategy import Strategy
 
 _FEWEST_TO_PREDICT = 3
@@ -21,6 +22,8 @@ def plan(
     order: Order,
     strategy: Strategy,
 ) -> Plan:
+    if candidates.region is not None:
+        return search(candidates, history, goal, state, order, strategy)
     planner = Planner(candidates, history, goal, state, order, strategy)
     return planner.finish(planner.pick(candidates.x, order.count, history.row))
 

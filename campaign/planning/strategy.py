@@ -26,6 +26,7 @@ class Strategy(Settings):
 
     model_config = ConfigDict(extra="allow")
 
+    planner: Literal["campaign", "ax"] = "campaign"  # Ax can propose in a parameter space
     kind: str = "gp"
     features: tuple[Annotated[SerializeAsAny[Transform], BeforeValidator(_transform)], ...] = ()
     acquisition: Literal["auto", "ei", "ucb", "thompson", "greedy", "random"] = "auto"

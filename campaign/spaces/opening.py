@@ -8,6 +8,7 @@ from campaign.core.errors import InputError
 from campaign.spaces.cache import digest, file_state
 from campaign.spaces.library import open_library
 from campaign.spaces.listing import cached_listing
+from campaign.spaces.parameters.space import open_parameters
 from campaign.spaces.pool import Pool
 from campaign.spaces.reading import read_table
 from campaign.spaces.scaffolds import open_scaffold
@@ -21,6 +22,8 @@ from campaign.spaces.table import Table
 def open_space(settings: SpaceSettings, folder: Path) -> Space:
     """`folder` is the campaign's: paths start from it, and the cache lies in it."""
     cache = folder / "cache"
+    if settings.parameters is not None:
+        return open_parameters(settings, folder)
     if settings.library is not None:
         return open_library(settings, cache)
     if settings.sequences is not None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from campaign.core.conditions import Condition
+from campaign.spaces.parameters.settings import Parameter, check_columns
 from simulators.contract import Settings
 
 LISTED_LIMIT = 200_000  # candidates that a template or a scaffold may spell out
@@ -98,6 +99,7 @@ class SpaceSettings(Settings):
     library: Literal["core-mof-2019"] | None = None
     sequences: SequenceSettings | None = None
     scaffold: ScaffoldSettings | None = None
+    parameters: Annotated[dict[str, Parameter], AfterValidator(check_columns)] | None = None
 
     id: str | None = None  # the column of `table` that names a candidate
     # Column names, patterns such as "mqn_*", and families such as {kind = "pores"}
@@ -106,6 +108,9 @@ class SpaceSettings(Settings):
         tuple[Annotated[str, AfterValidator(_comparison)], ...], BeforeValidator(_listed)
     ] = ()
     keep_disordered: bool = False  # of a library
+    # Of parameters: "a + 2*b <= 10", and {solvent = "EtOH", temperature_C = "> 78"}
+    constraints: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    forbidden: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_listed)] = ()
 
     @field_validator("table", "structures", mode="before")
     @classmethod
@@ -114,7 +119,7 @@ class SpaceSettings(Settings):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        sources = ("table", "structures", "library", "sequences", "scaffold")
+        sources = ("table", "structures", "library", "sequences", "scaffold", "parameters")
         given = [name for name in sources if getattr(self, name) is not None]
         if not given:
             raise ValueError(f"say what may be tried, with one of: {', '.join(sources)}.")
@@ -124,6 +129,12 @@ class SpaceSettings(Settings):
             raise ValueError("id names a column of a table, and there is none. Remove it.")
         if self.keep_disordered and self.library is None:
             raise ValueError("keep_disordered applies only to a library. Remove it.")
+        if self.parameters is None and (self.constraints or self.forbidden):
+            raise ValueError("constraints and forbidden apply only to parameters. Use where.")
+        if self.parameters is not None and self.where:
+            raise ValueError("where does not apply to parameters. Use constraints or forbidden.")
+        if self.parameters is not None and self.descriptors:
+            raise ValueError("parameters are their own descriptors. Give choices theirs instead.")
         return self
 
     def conditions(self) -> list[Condition]:

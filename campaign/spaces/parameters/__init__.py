@@ -1,0 +1,1 @@
+"""Spaces that are spanned by parameters, where a candidate is a point."""
