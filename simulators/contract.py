@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import BaseModel, ConfigDict, FiniteFloat, model_validator
+
+from simulators.spelling import refuse_unknown_keys
 
 Scalar = bool | int | float | str | None
 STRUCTURE_FILE = "structure.cif"
@@ -20,9 +22,16 @@ class Settings(BaseModel):
         defer_build=True,  # most commands use few of these classes
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, written: object) -> object:
+        if isinstance(written, dict) and cls.model_config["extra"] == "forbid":
+            refuse_unknown_keys(written, [f.alias or name for name, f in cls.model_fields.items()])
+        return written
+
 
 class SetupError(Exception):
-    """The simulator cannot run any candidate here. The message names the remedy."""
+    """The simulator did not work, through no fault of the candidate. The message says why."""
 
 
 class UnusableError(Exception):
@@ -46,6 +55,7 @@ class Result(Settings):
     status: Literal["done", "failed"] = "done"
     # NAME, and NAME_sd for its one-sigma error. Text is a bound such as "<0.01".
     outcomes: dict[str, FiniteFloat | str] = {}
+    undefined: list[str] = []  # outcomes that came out as NaN or infinite
     reason: str = ""
     engine: str = ""  # name and version
     cost: FiniteFloat | None = None  # by default the job's core-hours
@@ -62,6 +72,10 @@ class Simulator(Settings):
 
     def check(self, campaign: Path, columns: Sequence[str], structures: bool) -> None:
         """Raise SetupError unless this can run on a space with these columns."""
+
+    def programs(self, campaign: Path) -> list[str]:
+        """The executables that a job must find, after its `setup` lines."""
+        return []
 
     def outcomes(self) -> dict[str, str] | None:
         """Each outcome's name and unit, or None where only a run can tell."""

@@ -1,10 +1,5 @@
 """Names for the array types."""
 
-from typing import Any
+from simulators.arrays import Bools, Floats, Ints
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
+__all__ = ["Bools", "Floats", "Ints"]

@@ -34,4 +34,8 @@ class Goal:
     require: tuple[Condition, ...] = ()  # on outcomes, with numbers; yes is "== 1", no "== 0"
 
     def column(self, outcome: str) -> int:
-        return [known.name for known in self.outcomes].index(outcome)
+        return self.names.index(outcome)
+
+    @property
+    def names(self) -> list[str]:
+        return [outcome.name for outcome in self.outcomes]

@@ -16,6 +16,7 @@ class Fidelity:
     name: str
     cost: float | None = None  # the user's guess at one run; measured costs replace it
     stochastic: bool = False  # another seed gives another result, so a record can be checked
+    noisy: bool = False  # its results scatter, though it may give no error bars
 
 
 @dataclass(frozen=True)

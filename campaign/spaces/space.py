@@ -21,6 +21,11 @@ class Space(ABC):
         """The columns that name a candidate in a worksheet: "id", or the parameters."""
 
     @property
+    def defining(self) -> Sequence[str]:
+        """The columns that the descriptors come from."""
+        return self.columns
+
+    @property
     def has_structures(self) -> bool:
         return False
 

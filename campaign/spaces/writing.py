@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from campaign.core.errors import InputError
 from campaign.spaces.cells import FORMULA_START, cell_text
@@ -54,14 +54,14 @@ def write_table(frame: "pd.DataFrame", path: Path) -> None:
             elif ending == ".parquet":
                 frame.apply(_one_type).to_parquet(draft, index=False)
             else:
-                _write_text(frame, draft, "\t" if ending == ".tsv" else ",")
+                write_text(frame, draft, "\t" if ending == ".tsv" else ",")
     except OSError as error:
         raise InputError(
             f"{path} cannot be written: {error.strerror or error}. Close it, or choose another."
         ) from None
 
 
-def _write_text(frame: "pd.DataFrame", path: Path, delimiter: str) -> None:
+def write_text(frame: "pd.DataFrame", to: Path | TextIO, delimiter: str = ",") -> None:
     def defused(value: Any) -> Any:
         return f"'{value.lstrip()}" if isinstance(value, str) and _FORMULA.match(value) else value
 
@@ -69,7 +69,7 @@ def _write_text(frame: "pd.DataFrame", path: Path, delimiter: str) -> None:
     for name in safe.columns:
         if safe[name].dtype.kind == "O":
             safe[name] = safe[name].astype(object).map(defused, na_action="ignore")
-    safe.to_csv(path, sep=delimiter, index=False, encoding="utf-8")
+    safe.to_csv(to, sep=delimiter, index=False, encoding="utf-8")
 
 
 def _write_workbook(frame: "pd.DataFrame", path: Path) -> None:

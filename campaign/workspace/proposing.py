@@ -1,0 +1,169 @@
+"""Asks the planner for a batch, and commits it."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from campaign.core.proposal import Fidelity, Order, Outlook, Plan
+from campaign.planning.plan import plan
+from campaign.store.ledger import Ledger
+from campaign.store.records import Basis, Snapshot, Status
+from campaign.workspace.budget import Spending
+from campaign.workspace.history import Gathered, gather
+from campaign.workspace.leaders import rank_candidates
+from campaign.workspace.workspace import Workspace
+
+
+class Proposed(NamedTuple):
+    trials: list[int]
+    ending: str | None  # why there are none
+
+
+def propose(workspace: Workspace, count: int, hand_out: Collection[str] = ()) -> Proposed:
+    """Queues up to `count` trials. Those of the simulators in `hand_out` go to the caller.
+
+    No lock is held while the model is fitted, so a plan that another process outran is made anew.
+    """
+    spec = workspace.spec
+    while True:
+        snapshot = workspace.store.snapshot()
+        workspace.meaning.confirm(snapshot)
+        if ending := Spending.of(spec, snapshot).limit_reached(spec):
+            return Proposed([], ending)
+        gathered, planned = _plan(workspace, snapshot, count)
+        outlook = _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
+        ending = _reason_to_stop(workspace, snapshot, outlook) or _used_up(workspace, planned)
+        described = [] if ending else _describe(workspace, planned)
+        with workspace.store.change() as ledger:
+            now = ledger.snapshot
+            if (len(now.trials), now.batches) != (len(snapshot.trials), snapshot.batches):
+                continue
+            if not (ending and _outlook_is_current(workspace, snapshot)):
+                ledger.notes["outlook"] = outlook
+            ledger.notes["ending"] = ending and [ending, workspace.fingerprint, repr(spec.budget)]
+            if ending:
+                return Proposed([], ending)
+            return Proposed(_commit(workspace, ledger, planned, described, hand_out), None)
+
+
+def refit(workspace: Workspace) -> None:
+    """Brings the stored outlook up to date. It keeps no planner state, so no proposal changes."""
+    snapshot = workspace.store.snapshot()
+    if _outlook_is_current(workspace, snapshot):
+        return
+    gathered, planned = _plan(workspace, snapshot, 0)
+    outlook = _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
+    with workspace.store.change() as ledger:
+        ledger.notes["outlook"] = outlook
+
+
+def _outlook_is_current(workspace: Workspace, snapshot: Snapshot) -> bool:
+    noted = snapshot.notes.get("outlook", {})
+    latest = max((trial.revision for trial in snapshot.trials), default=0)
+    return bool(noted.get("revision", -1) >= latest and noted["spec"] == workspace.fingerprint)
+
+
+def order_for(workspace: Workspace, snapshot: Snapshot, count: int) -> Order:
+    spec = workspace.spec
+    spending = Spending.of(spec, snapshot)
+    return Order(
+        count=count,
+        seed=spec.seed,
+        number=snapshot.batches,
+        fidelities=tuple(
+            Fidelity(s.name, s.cost, s.stochastic or s.science.stochastic(), noisy=s.is_lab)
+            for s in spec.simulators
+        ),
+        evaluations_left=spending.evaluations_left(spec),
+        cost_left=spending.cost_left(spec),
+    )
+
+
+def _plan(workspace: Workspace, snapshot: Snapshot, count: int) -> tuple[Gathered, Plan]:
+    spec, gathered = workspace.spec, gather(workspace, snapshot)
+    order, state = order_for(workspace, snapshot, count), snapshot.planner_state
+    candidates = workspace.described.candidates
+    return gathered, plan(candidates, gathered.history, spec.aim, state, order, spec.model)
+
+
+def _describe(workspace: Workspace, planned: Plan) -> list[tuple[str, Basis]]:
+    """The id and the basis of each proposal."""
+    entries = workspace.described.entries(planned.proposals)
+    bases = {
+        index: workspace.meaning.bases(entries, workspace.spec.simulators[index])
+        for index in {proposal.simulator for proposal in planned.proposals}
+    }
+    return [(entries[i].id, bases[p.simulator][i]) for i, p in enumerate(planned.proposals)]
+
+
+def _commit(
+    workspace: Workspace,
+    ledger: Ledger,
+    planned: Plan,
+    described: Sequence[tuple[str, Basis]],
+    hand_out: Collection[str],
+) -> list[int]:
+    workspace.meaning.register(ledger)
+    batch = ledger.add_batch(planned.state)
+    numbers = []
+    for proposal, (candidate, basis) in zip(planned.proposals, described, strict=True):
+        name = workspace.spec.simulators[proposal.simulator].name
+        number = ledger.add_trial(
+            candidate, name, basis, batch, proposal.reason, proposal.predicted
+        )
+        if name in hand_out:
+            ledger.move(number, Status.RUNNING)
+        numbers.append(number)
+    return numbers
+
+
+def _outlook_note(
+    workspace: Workspace, snapshot: Snapshot, gathered: Gathered, outlook: Outlook
+) -> dict[str, Any]:
+    """What `status` shows without loading the model or the space."""
+    described, trial = workspace.described, gathered.trial.tolist()
+    unlisted = [snapshot.trial(n) for n in np.unique(gathered.trial[gathered.history.row < 0]) if n]
+    ruled_out = described.excluded([each.made for each in unlisted])
+    return {
+        "revision": snapshot.revision,
+        "spec": workspace.fingerprint,
+        "estimates": {str(trial[i]): found for i, found in outlook.estimates.items() if trial[i]},
+        "doubted": [trial[index] for index in outlook.doubted if trial[index]],
+        "excluded": [each.number for each, out in zip(unlisted, ruled_out, strict=True) if out],
+        "chance_better": outlook.chance_better,
+        "unfound": outlook.unfound,
+        "advice": outlook.advice,
+        "notes": outlook.notes,
+        "candidates": None if described.size is None else len(described.candidates.x),
+        "set_aside": len(described.set_aside),
+        "set_aside_first": dict(list(described.set_aside.items())[:20]),
+    }
+
+
+def _used_up(workspace: Workspace, planned: Plan) -> str | None:
+    if planned.proposals:
+        return None
+    if workspace.spec.budget.cost:
+        return "no candidate is left that the cost budget can pay for"
+    return "the space is used up: every candidate has been tried"
+
+
+def _reason_to_stop(
+    workspace: Workspace, snapshot: Snapshot, outlook: dict[str, Any]
+) -> str | None:
+    unfound = outlook["unfound"]
+    figures = {"chance_better": outlook["chance_better"], "unfound": unfound and unfound.mean}
+    for limit in workspace.spec.budget.stop_when:
+        if limit == "advised":
+            met = outlook["advice"] == "stop"
+        elif limit.name in figures:
+            met = figures[limit.name] is not None and limit.holds(figures[limit.name])
+        else:
+            ranking = rank_candidates(workspace.spec, snapshot, outlook)
+            trusted = ranking.leaders[~ranking.doubted[ranking.leaders]]
+            values = ranking.measured[limit.name].values[trusted]
+            met = limit.holds(values[~np.isnan(values)]).any()
+        if met:
+            return f"stop_when is met: {limit}"
+    return None
