@@ -113,5 +113,5 @@ def _compute(family: Family, width: int, source: str) -> Computed:
             f"The descriptors {type(family).__name__} have {width} names, but {values.size} values."
         )
     if family.holds == "bit":
-        return values.astype(np.uint8)  # type: ignore[return-value]
+        return values.astype(np.uint8)
     return np.where(np.isfinite(values), values, np.nan)

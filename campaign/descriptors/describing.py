@@ -89,7 +89,9 @@ class DescribedPool(Described):
         outside = np.flatnonzero(places == OUTSIDE)
         if len(outside):
             today = iter(self.pool.entries(in_pool[outside][in_pool[outside] >= 0]))
-            others = [next(today) if in_pool[index] >= 0 else entries[index] for index in outside]
+            others = [
+                next(today) if in_pool[index] >= 0 else entries[index] for index in outside.tolist()
+            ]
             x[outside] = self._describe(others)
         return x, places
 

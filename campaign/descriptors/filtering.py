@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from campaign.core.arrays import Bools, Floats
 from campaign.core.conditions import TRUTH, Condition
 from campaign.core.errors import InputError, suggest
-from campaign.spaces.cells import as_text, is_text
+from campaign.spaces.cells import is_text
 from campaign.spaces.table import Table
 
 
@@ -40,12 +40,13 @@ def column_meets(table: Table, condition: Condition) -> Bools:
         same = np.isin(np.asarray(pc.utf8_lower(cells)), spellings)
     else:
         same = np.asarray(pc.equal(cells, value))
-        if not same.any():  # with != a slip of the pen would otherwise pass in silence
-            known = pc.unique(as_text(cells))[:2000].to_pylist()
-            raise InputError(
-                f'campaign.toml: where = "{condition}", but no candidate has that {name}. '
-                + suggest(value, filter(None, known))
-            )
+        if not same.any():
+            hint = suggest(value, filter(None, pc.unique(cells)[:2000].to_pylist()))
+            # With != a slip of the pen would rule nothing out, in silence.
+            if condition.relation == "==" or hint.startswith("Did"):
+                raise InputError(
+                    f'campaign.toml: where = "{condition}", but no row has that value. {hint}'
+                )
     return np.array(same if condition.relation == "==" else ~same)
 
 

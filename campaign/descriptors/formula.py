@@ -99,7 +99,7 @@ def read_formula(text: str) -> dict[int, float]:
 
 @cache
 def element_properties() -> Floats:
-    """(103, 22) by atomic number less one. An unknown value is the median of the element's group."""
+    """(103, 22) by atomic number less one. An unknown value is its group's median."""
     from pymatgen.core import Element
 
     elements = [Element.from_Z(number) for number in range(1, _ELEMENTS + 1)]

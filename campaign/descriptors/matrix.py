@@ -76,11 +76,12 @@ class Builder:
         varied = [each for each in computed.by_name.values() if _varies(each[1][places])]
         if not varied and not own:  # a lone candidate, or twins
             varied = list(computed.by_name.values())
-        columns = [(column_values(table, each), rows[places]) for each in own]
+        rows = rows[places]
+        columns = [(column_values(table, each), rows) for each in own]
         x = _stack([*columns, *((values, places) for _, values in varied)], len(places))
         descriptors = [asdict(each) for each in (*own, *(each for each, _ in varied))]
         notes = {"descriptors": descriptors, "set_aside": set_aside}
-        return Stored(pa.table({"rows": rows[places], "x": matrix_column(x)}), notes)
+        return Stored(pa.table({"rows": rows, "x": matrix_column(x)}), notes)
 
     def compute(
         self, table: Table, ids: pa.Array, rows: Ints, mapper: Mapper, progress: Progress

@@ -1,6 +1,7 @@
 """What a cell means: its text, or the number that a person wrote in it."""
 
 import math
+import unicodedata
 from datetime import datetime, time
 from typing import NamedTuple
 
@@ -34,10 +35,23 @@ def cell_text(value: object) -> str:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return ""
-        return str(int(value)) if value.is_integer() and abs(value) < LARGEST_WHOLE else str(value)
+        whole = value.is_integer() and math.fabs(value) < LARGEST_WHOLE
+        return str(int(value)) if whole else str(value)
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else str(value).strip()
+    # macOS spells an accent as a character of its own, and web pages have no-break spaces.
+    text = "" if value is None else str(value).strip()
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def tidy_text(cells: pa.Array) -> pa.Array:
+    """`cell_text` for a whole column of text."""
+    cells = pc.utf8_trim_whitespace(cells).fill_null("")
+    foreign = pc.invert(pc.string_is_ascii(cells))
+    if not pc.any(foreign).as_py():
+        return cells
+    respelled = pa.array(map(cell_text, cells.filter(foreign).to_pylist()), pa.string())
+    return pc.replace_with_mask(cells, foreign, respelled)
 
 
 def is_text(cells: pa.Array) -> bool:

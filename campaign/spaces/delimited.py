@@ -14,7 +14,12 @@ from pyarrow import csv as arrow_csv
 
 from campaign.core.arrays import Ints
 from campaign.core.errors import InputError
-from campaign.spaces.cells import FORMULA_START, is_text, parse_numbers, shows_decimal_comma
+from campaign.spaces.cells import (
+    FORMULA_START,
+    parse_numbers,
+    shows_decimal_comma,
+    tidy_text,
+)
 from campaign.spaces.header import HEAD_ROWS, Header, assemble, find_header
 from campaign.spaces.table import Table, fold
 
@@ -101,7 +106,8 @@ def _find_layout(path: Path, expect: Sequence[str]) -> Layout:
     layout = max(layouts, key=Layout.merit)
     if any("\0" in name for name in layout.header.names):
         raise UnicodeError
-    return layout
+    names = _tidy(pa.array(layout.header.names)).to_pylist()
+    return layout._replace(header=layout.header._replace(names=names))
 
 
 def _has_decimals(layout: Layout, index: int, decimal_comma: bool) -> bool:
@@ -136,12 +142,16 @@ def _arrow_blocks(path: Path, layout: Layout) -> Iterator[Block]:
         column_names=names, skip_rows_after_names=above, block_size=BLOCK_BYTES, use_threads=False
     )
     parsing = arrow_csv.ParseOptions(
-        layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
+        delimiter=layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
     )
     as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
     try:
         with arrow_csv.open_csv(path, reading, parsing, as_text) as reader:
             for batch in reader:
+                # Arrow takes a stray quote in its stride, and swallows the rows that follow.
+                texts = (column.buffers()[2].to_pybytes() for column in batch.columns)
+                if any(b'"' in text or b"\n" in text for text in texts):
+                    raise _IrregularError
                 yield np.arange(first, first + len(batch)), batch.columns
                 first += len(batch)
     except pa.ArrowInvalid as error:
@@ -156,29 +166,28 @@ def _gather(
     None if some of those turn out to hold text: they leave `packed`, for another try.
     """
     rows: list[Ints] = [np.empty(0, int)]
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    promised = len(packed)
+    # A bytearray grows in place, where joining chunks would hold the numbers twice.
+    floats = {index: bytearray() for index in packed}
+    texts = {index: [pa.array([], pa.string())] for index in range(width) if index not in packed}
     for numbers, columns in blocks:
         rows.append(numbers)
-        for index, cells in enumerate(columns):
-            if index in packed:
-                parsed = parse_numbers(cells, decimal_comma)
-                cells = pa.array(parsed.values)
-                if (parsed.wrong | parsed.ambiguous).any():
-                    packed.remove(index)
-            chunks[index].append(cells)
-    if len(packed) < promised:
+        for index, chunks in texts.items():
+            chunks.append(_tidy(columns[index]))
+        for index, stored in floats.items():
+            parsed = parse_numbers(columns[index], decimal_comma)
+            stored.extend(parsed.values.tobytes())
+            if (parsed.wrong | parsed.ambiguous).any():
+                packed.discard(index)
+    if len(packed) < len(floats):
         return None
-    whole = []
-    while chunks:  # one column at a time, so that no more than one is held twice
-        whole.append(_tidy(pa.concat_arrays(chunks.pop(0) or [pa.array([], pa.string())])))
-    return np.concatenate(rows), whole
+    return np.concatenate(rows), [
+        pa.array(np.frombuffer(floats[i])) if i in floats else pa.concat_arrays(texts.pop(i))
+        for i in range(width)
+    ]
 
 
 def _tidy(cells: pa.Array) -> pa.Array:
-    if not is_text(cells):
-        return cells
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = tidy_text(cells)
     if pc.any(pc.starts_with(cells, "'")).as_py():
         cells = pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1")
     return cells

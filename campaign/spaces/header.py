@@ -1,6 +1,7 @@
 """Finds the header among a sheet's first rows, and turns what lies below it into a Table."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from campaign.spaces.cells import is_text, parse_numbers
 from campaign.spaces.table import Table, fold, refuse_repeated
 
 HEAD_ROWS = 100  # the header is sought among this many rows
+_TOTALS = ("total", "totals", "grand total", "sum", "average")
 
 
 class Header(NamedTuple):
@@ -34,25 +36,40 @@ def find_header(head: Sequence[Sequence[str]], expect: Sequence[str]) -> Header 
 
 
 def assemble(
-    name: str, header: Header, columns: Sequence[pa.Array], rows: Ints, decimal_comma: bool = False
+    name: str, header: Header, columns: list[pa.Array], rows: Ints, decimal_comma: bool = False
 ) -> Table:
-    """Without blank rows, and without the columns that have neither a name nor a value."""
+    """Without blank rows, and without the columns that have neither a name nor a value.
+
+    Uses up `columns`, one for each of the header's cells.
+    """
     named = [column for column in header.names if column]
     place = f"{name}, row {header.position + 1}"
     if not header.hits and not parse_numbers(pa.array(named)).wrong.any():
         raise InputError(f"{place} holds numbers, not names. Add a first row of column names.")
     refuse_repeated(named, place)
-    cells, used = {}, np.zeros(len(rows), bool)
-    for number, (title, column) in enumerate(zip(header.names, columns, strict=True), start=1):
-        filled = _filled(column)
-        used |= filled
-        if title or filled.any():
-            cells[title or f"column {number}"] = column
-    table = Table(name, cells, rows, decimal_comma)
-    return table if used.all() else table.take(np.flatnonzero(used))
+    used = reduce(np.logical_or, map(_filled, columns))
+    cells = {}
+    for number, title in enumerate(header.names, start=1):
+        column = columns.pop(0)  # so that a large table is never held twice
+        if title or _filled(column).any():
+            cells[title or f"column {number}"] = column if used.all() else column.filter(used)
+    table = Table(name, cells, rows[used], decimal_comma)
+    _refuse_totals(table)
+    return table
+
+
+def _refuse_totals(table: Table) -> None:
+    """A last row of sums would otherwise pass for a candidate, and a very good one."""
+    if len(table) < 3:
+        return
+    last = [cells[-1].as_py() for cells in table.cells.values() if is_text(cells)]
+    wordy = parse_numbers(pa.array(last, pa.string())).wrong
+    words = [fold(cell).rstrip(":") for cell, is_word in zip(last, wordy, strict=True) if is_word]
+    if len(words) == 1 and words[0] in _TOTALS:
+        raise InputError(f"{table.place(-1)} holds the {words[0]} of the rows above. Remove it.")
 
 
 def _filled(column: pa.Array) -> Bools:
     if is_text(column):
         return np.asarray(pc.not_equal(column, ""))
-    return ~np.isnan(np.asarray(column))
+    return np.asarray(~np.isnan(np.asarray(column)))

@@ -12,7 +12,7 @@ from campaign.core.arrays import Ints
 from campaign.core.candidates import Entry
 from campaign.core.errors import InputError, suggest
 from campaign.spaces.cells import LARGEST_WHOLE, as_text, is_text, parse_numbers
-from campaign.spaces.listing import Listing, content_ids, row_hashes
+from campaign.spaces.listing import MADE_ID, Listing, content_ids, row_hashes
 from campaign.spaces.settings import Choice, named_columns
 from campaign.spaces.space import Space
 from campaign.spaces.table import Table, fold, value_cells
@@ -67,13 +67,13 @@ class Pool(Space):
     def rows_of(self, entries: Sequence[Entry]) -> Ints:
         """The row of each stored entry, or ABSENT."""
         rows = self.rows([entry.id for entry in entries])
-        lost = np.flatnonzero(rows < 0)
-        if len(lost) and self.listing.id_column is None:
-            # An id made from a row changes when a column is added or filled in. The row is the same.
+        # An id that is made from a row changes when a column is added or filled in.
+        absent = np.flatnonzero(rows < 0).tolist() if self.listing.id_column is None else []
+        if lost := [index for index in absent if MADE_ID.fullmatch(entries[index].id)]:
             old = [entries[index] for index in lost]
             had = set(self.columns).intersection(*(entry.fields for entry in old))
             table = self.tabulate(old)
-            for names in filter(None, (had, had.intersection(self._defining()))):
+            for names in filter(None, (had, had.intersection(self.defining))):
                 rows[lost] = np.where(rows[lost] < 0, self._rows_like(table, names), rows[lost])
         return np.maximum(rows, ABSENT)
 
@@ -91,7 +91,7 @@ class Pool(Space):
         rows = self._rows_named(written)
         self._find_by_descriptors(table, written, rows)
         outside = np.flatnonzero(rows < 0)
-        for index in outside:
+        for index in outside.tolist():
             if not strangers or (written[index] and rows[index] == SEVERAL):
                 fault = self._fault(written[index], rows[index])
                 raise InputError(f"{table.place(index)}: {fault}")
@@ -129,7 +129,8 @@ class Pool(Space):
         """The id that a name which is not one may stand for."""
         return name.removeprefix("'")
 
-    def _defining(self) -> list[str]:
+    @property
+    def defining(self) -> list[str]:
         """The columns that the descriptors come from."""
         found = (column for name in named_columns(self.chosen) for column in self.matching(name))
         return list(dict.fromkeys(found))
@@ -140,7 +141,7 @@ class Pool(Space):
         sought = np.flatnonzero(unnamed if self.listing.id_column else rows < 0)
         if not len(sought):
             return
-        defining = self._defining()
+        defining = self.defining
         lacking = [name for name in defining if not table.find(name)]
         if defining and not lacking:
             rows[sought] = self._rows_like(self._as_ours(table.take(sought), defining), defining)
@@ -161,13 +162,13 @@ class Pool(Space):
         own = self._as_ours(table, [name for name in self.columns if table.find(name)])
         ids = list(written)
         if not all(ids):
-            made = content_ids(row_hashes(own, set(self._defining()).intersection(own.columns)))
+            made = content_ids(row_hashes(own, set(self.defining).intersection(own.columns)))
             ids = [name or other for name, other in zip(ids, made, strict=True)]
         return _entries(ids, own.cells)
 
     def _as_ours(self, table: Table, names: Sequence[str]) -> Table:
         """These columns of a user's table, named and typed as the pool has them."""
-        defining = self._defining()
+        defining = self.defining
         cells = {}
         for name in names:
             if is_text(self.table.cells[name]):
@@ -179,10 +180,9 @@ class Pool(Space):
 
     def _rows_named(self, written: Sequence[str]) -> Ints:
         rows = self.rows(written)
-        lost = np.flatnonzero((rows < 0) & np.array([bool(name) for name in written], bool))
-        if len(lost):
+        if lost := [index for index, name in enumerate(written) if name and rows[index] < 0]:
             rows[lost] = self.rows([self.respell(written[index]) for index in lost])
-            lost = lost[rows[lost] < 0]
+            lost = [index for index in lost if rows[index] < 0]
         # A spreadsheet turns 007 into 7, and 1E5 into 100000 or 1.00E+05.
         numbers = parse_numbers(pa.array([written[index] for index in lost], pa.string())).values
         numeric = ~np.isnan(numbers)
@@ -190,7 +190,7 @@ class Pool(Space):
             ours = parse_numbers(self.ids).values
             # Long runs of digits that differ are different ids, though they are one float.
             ours = np.where(np.asarray(pc.match_substring_regex(self.ids, r"\d{16}")), np.nan, ours)
-            rows[lost[numeric]] = _rows(pa.array(ours), pa.array(numbers[numeric]))
+            rows[np.compress(numeric, lost)] = _rows(pa.array(ours), pa.array(numbers[numeric]))
         return rows
 
     def _rows_like(self, table: Table, names: Collection[str]) -> Ints:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from campaign.core.errors import InputError
-from campaign.spaces.cells import cell_text
+from campaign.spaces.cells import cell_text, shows_decimal_comma
 from campaign.spaces.delimited import read_delimited
 from campaign.spaces.header import HEAD_ROWS, assemble, find_header
 from campaign.spaces.table import Table, arrow_cells, refuse_repeated, value_cells
@@ -72,7 +72,11 @@ def _read_workbook(path: Path, expect: Sequence[str]) -> Table:
     header, title, body = max(sheets, key=lambda sheet: (sheet[0].hits, len(sheet[0].names) > 1))
     columns = [value_cells(cells[1:]) for cells in zip_longest(header.names, *body)]
     name = path.name if len(sheets) == 1 else f"{path.name}, sheet {title}"
-    return assemble(name, header, columns, np.arange(len(body)) + header.position + 2)
+    typed = [cell.strip() for row in body[:HEAD_ROWS] for cell in row if isinstance(cell, str)]
+    decimal_comma = shows_decimal_comma(pa.array(typed, pa.string()), otherwise=False)
+    return assemble(
+        name, header, columns, np.arange(len(body)) + header.position + 2, decimal_comma
+    )
 
 
 def _read_parquet(path: Path) -> Table:

@@ -44,7 +44,7 @@ def open_scaffold(settings: ScaffoldSettings, chosen: tuple[Choice, ...], cache:
 
 def _enumerate(settings: ScaffoldSettings) -> Table:
     require_package("rdkit", "rdkit", "A scaffold")
-    from rdkit import Chem
+    from rdkit import Chem, rdBase
 
     core, sites = _number_sites(settings)
     choices = []
@@ -60,11 +60,12 @@ def _enumerate(settings: ScaffoldSettings) -> Table:
         for piece in pieces:
             whole.InsertMol(piece)
         try:
-            smiles = Chem.MolToSmiles(Chem.RemoveHs(Chem.molzip(whole)))
+            with rdBase.BlockLogs():
+                smiles = Chem.MolToSmiles(Chem.RemoveHs(Chem.molzip(whole)))
         except (ValueError, RuntimeError) as error:
             raise InputError(
                 f"{_PLACE}: the substituents {', '.join(names)} make no valid molecule "
-                f"({str(error).splitlines()[0]}). Mark the bond to the scaffold with *."
+                f"({str(error).splitlines()[0]}). Correct or remove one."
             ) from None
         molecules.setdefault(smiles, names)  # twins by symmetry have one canonical SMILES
     columns = dict(zip(sites, zip(*molecules.values(), strict=True), strict=True))

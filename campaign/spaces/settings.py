@@ -27,6 +27,10 @@ def _listed(value: object) -> object:
 
 
 def _letters(value: object) -> object:
+    if isinstance(value, list | tuple):
+        if any(len(str(letter)) != 1 for letter in value):
+            raise ValueError('give each residue one letter, as in "AGW".')
+        return "".join(map(str, value))
     return value.replace(",", " ").replace(" ", "") if isinstance(value, str) else value
 
 

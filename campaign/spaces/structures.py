@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from campaign.core.errors import InputError
-from campaign.spaces.cells import is_text
+from campaign.spaces.cells import cell_text, is_text
 from campaign.spaces.listing import checked_ids
 from campaign.spaces.pool import Pool
 from campaign.spaces.table import Table
@@ -69,7 +69,7 @@ def find_cifs(folder: Path) -> dict[str, Path]:
         stem = _without_ending(name)
         if stem == name or name.startswith("."):
             continue
-        stem = stem.encode(errors="replace").decode().strip()
+        stem = cell_text(stem.encode(errors="replace").decode())
         if stem in files:
             raise InputError(
                 f"{folder}: {files[stem].name} and {name} have the same id. Rename one."

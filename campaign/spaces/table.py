@@ -14,7 +14,15 @@ import pyarrow.compute as pc
 from campaign.core.arrays import Floats, Ints
 from campaign.core.conditions import TRUTH
 from campaign.core.errors import InputError, suggest
-from campaign.spaces.cells import Parsed, as_text, cell_text, is_text, matches, parse_numbers
+from campaign.spaces.cells import (
+    Parsed,
+    as_text,
+    cell_text,
+    is_text,
+    matches,
+    parse_numbers,
+    tidy_text,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,7 +135,9 @@ class Table:
         shown = cell if len(cell) <= 40 else cell[:40] + "…"
         if parsed.ambiguous[first]:
             whole, decimal = cell.replace(",", "").replace(".", ""), cell.replace(",", ".")
-            remedy = f"could mean {whole} or {decimal}. Write {whole} or {cell}0."
+            remedy = (
+                f"could mean {whole} or {decimal}. Drop the separator, or add a fourth decimal."
+            )
         else:
             remedy = "is not a finite number. Write the number alone, or leave the cell blank."
         others = f" {len(faults):,} rows are like this." if len(faults) > 1 else ""
@@ -163,7 +173,7 @@ def arrow_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return column
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+        return tidy_text(column.cast(pa.string()))
     return value_cells(column.to_pylist())
 
 
