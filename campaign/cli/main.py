@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from campaign.cli import running, tables, trial
+from campaign.cli import evaluation, running, tables, trial
 from campaign.core.errors import CampaignError
 from campaign.reports.terminal import errors, say
 
@@ -28,6 +28,8 @@ app.command()(tables.tell)
 app.command()(tables.export)
 app.command()(tables.predict)
 app.command()(tables.describe)
+app.command()(evaluation.compare)
+app.command()(evaluation.backtest)
 app.add_typer(trial.app, name="trial")
 
 

@@ -12,6 +12,7 @@ from campaign.models.kinds import MODELS
 class Recipe(NamedTuple):
     estimator: Any  # an unfitted scikit-learn Pipeline
     grid: dict[str, list[Any]]  # the parameters that are tuned, with plain JSON values
+    draft: dict[str, Any] = {}  # quicker ones, nearly as good, for the fits that measure errors
 
 
 class Regressor(Model):
@@ -85,19 +86,20 @@ class Forest(Regressor):
 
         from campaign.models.regressors_design import forest
 
-        return Recipe(make_pipeline(forest(self.trees, seed)), {})
+        draft = {"extratreesregressor__n_estimators": min(self.trees, 25)}
+        return Recipe(make_pipeline(forest(self.trees, seed)), {}, draft)
 
 
 class Boosting(Regressor):
-    trees: int = Field(200, ge=10, le=5000)
+    trees: int = Field(150, ge=10, le=5000)
 
     def recipe(self, results: int, seed: int) -> Recipe:
         from sklearn.ensemble import HistGradientBoostingRegressor
-        from sklearn.pipeline import make_pipeline
+        from sklearn.pipeline import Pipeline
 
         booster = HistGradientBoostingRegressor(
             max_iter=self.trees,
-            learning_rate=min(16 / self.trees, 0.3),
+            learning_rate=_rate(self.trees),
             max_leaf_nodes=min(max(int(results**0.5 / 2), 3), 31),
             min_samples_leaf=min(1 + results // 50, 10),
             l2_regularization=1.0,
@@ -106,7 +108,13 @@ class Boosting(Regressor):
             early_stopping=False,
             random_state=seed,
         )
-        return Recipe(make_pipeline(booster), {})
+        trees = min(self.trees, 60)
+        draft = {"boosting__max_iter": trees, "boosting__learning_rate": _rate(trees)}
+        return Recipe(Pipeline([("boosting", booster)]), {}, draft)
+
+
+def _rate(trees: int) -> float:
+    return min(14 / trees, 0.3)
 
 
 class Network(Regressor):

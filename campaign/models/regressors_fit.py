@@ -157,15 +157,17 @@ def _tune(recipe: Recipe, sample: Sample, seed: int, results: int) -> ModelState
         slope = float(np.sqrt(6 / sample.x.shape[1]))
         return {"choice": choices[0], "slope": slope, "error": 1.0, "noise": 0.3}
 
+    draft = clone(recipe.estimator).set_params(**recipe.draft)
+    few = sample.at_most(_TUNING_RESULTS, seed)
+
     def loss(choice: dict[str, Any]) -> float:
-        folds = _held_out(recipe.estimator.set_params(**choice), few, seed)
+        folds = _held_out(draft.set_params(**choice), few, seed)
         return sum(float(np.square(fit.mean(held.x) - held.y).sum()) for fit, held in folds)
 
-    few = sample.at_most(_TUNING_RESULTS, seed)
     choice = min(choices, key=loss) if len(choices) > 1 else choices[0]
     parts = []
     # Other folds than those that chose it, on which it looks better than it is.
-    for fit, held in _held_out(recipe.estimator.set_params(**choice), sample, seed // 2 + 1):
+    for fit, held in _held_out(draft.set_params(**choice), sample, seed // 2 + 1):
         mean, doubt = fit.mean_and_doubt(held.x)
         parts.append([(mean - held.y) ** 2, doubt, held.variance])
     return {"choice": choice, "tuned": results, **_error_bars(*np.hstack(parts))}

@@ -12,6 +12,7 @@ from campaign.core.goal import Goal, Outcome
 from campaign.descriptors.kinds import make_family
 from campaign.planning.strategy import Strategy
 from campaign.spaces.settings import SpaceSettings
+from campaign.spec.compare import CompareSettings
 from campaign.spec.simulator import SimulatorSettings
 from campaign.spec.tables import (
     BudgetSettings,
@@ -46,6 +47,7 @@ class Spec(Settings):
     run: RunSettings = RunSettings()
     model: Strategy = Field({}, validate_default=True)
     history: HistorySettings | None = None
+    compare: CompareSettings = Field({}, validate_default=True)
 
     @property
     def truth(self) -> SimulatorSettings:
