@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from campaign.cli import evaluation, running, tables, trial
+from campaign.cli import ax, evaluation, running, tables, trial
 from campaign.core.errors import CampaignError
 from campaign.reports.terminal import errors, say
 
@@ -31,6 +31,7 @@ app.command()(tables.describe)
 app.command()(evaluation.compare)
 app.command()(evaluation.backtest)
 app.add_typer(trial.app, name="trial")
+app.add_typer(ax.app, name="ax")
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
 """Plans in a parameter space: finds points worth picking among, and lets the planner pick."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
 from campaign.core.arrays import Bools, Floats, Ints
@@ -17,6 +19,8 @@ from campaign.planning.strategy import Strategy
 
 _SAMPLE = 1024
 _OFFERED = 384  # of the sample, beside the summits, for pickers that weigh more than the score
+_SPACING = 0.02  # of each range
+_CROWDED = 1e6  # outweighs any score
 _SETTINGS = 4  # of the shared parameters, at each of which a whole batch is tried
 
 
@@ -35,9 +39,17 @@ def search(
     if order.count <= 0:
         return planner.finish([])
     if strategy.planner == "ax":
-        from campaign.planning.ax_planner import propose_with_ax
+        from campaign.planning.ax_planner import ax_points
 
-        return planner.finish(propose_with_ax(candidates, history, goal, order))
+        # Picking them all adds the predictions, and keeps to the cost budget.
+        x = ax_points(candidates, history, goal, order)
+        picks = planner.pick(x, len(x), np.full(len(history), OUTSIDE))
+        return planner.finish(
+            [
+                replace(pick, row=OUTSIDE, reason="chosen by Ax", point=region.point(x[pick.row]))
+                for pick in picks
+            ]
+        )
     rng = np.random.default_rng([order.seed, order.number, 2])
     kind = _Listed if region.listed else _Unlisted
     points = kind(region, candidates, history, goal, order, rng)
@@ -145,14 +157,36 @@ class _Unlisted(_Points):
         """New points, the best first."""
 
         def score(x: Floats) -> Floats:
-            return np.where(self._fresh(x, taken), planner.score(x), -np.inf)
+            return np.where(
+                self._fresh(x, taken), planner.score(x) - _CROWDED * crowded(x), -np.inf
+            )
+
+        def crowded(x: Floats) -> Bools:
+            """Where many hits are sought, a hair's breadth does not make a new one."""
+            if self.goal.find not in ("top", "all") or not len(known):
+                return np.zeros(len(x), bool)
+            return np.asarray(
+                cdist(self._placed(x), self._placed(known), "chebyshev").min(axis=1) < _SPACING
+            )
 
         def near(x: Floats, reach: Floats) -> Floats:
             return self.region.near(x, reach, self.rng, keep_shared=like is not None)
 
         x = climb(score, near, sample, known, self.rng)
-        first = list({key: row for row, key in reversed(list(enumerate(self._keys(x))))}.values())
-        return x[np.sort(np.array(first, int))[:_OFFERED]]
+        x = x[:_OFFERED]
+        if not (close := crowded(x)).all():
+            x = x[~close]
+        return np.reshape([*dict(zip(self._keys(x), x, strict=True)).values()], (-1, x.shape[1]))
+
+    def _placed(self, x: Floats) -> Floats:
+        """Numbers as shares of their range; choices that differ lie 1 or more apart."""
+        return x[:, : self.region.width] / self._spans
+
+    @cached_property
+    def _spans(self) -> Floats:
+        own = slice(self.region.width)
+        numbers = [each.kind == "number" for each in self.candidates.descriptors[own]]
+        return np.where(numbers, np.ptp(self.candidates.x[:, own], axis=0).clip(1e-300), 1.0)
 
     def _sample(self, planner: Planner, count: int, like: Floats | None) -> Floats:
         if not planner.exploring:

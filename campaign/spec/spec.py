@@ -10,7 +10,9 @@ from campaign.core.errors import suggest
 from campaign.core.formula import Formula
 from campaign.core.goal import Goal, Outcome
 from campaign.descriptors.kinds import make_family
+from campaign.planning.ax_limits import refuse_what_ax_lacks
 from campaign.planning.strategy import Strategy
+from campaign.spaces.parameters.settings import column_names
 from campaign.spaces.settings import SpaceSettings
 from campaign.spec.compare import CompareSettings
 from campaign.spec.simulator import SimulatorSettings
@@ -130,6 +132,13 @@ class Spec(Settings):
                 raise ValueError(
                     f"{name!r} is a column of every trial. Call the outcome otherwise."
                 )
+        for name in column_names(self.space.parameters or {}):
+            if name.lower() in TRIAL_COLUMNS or name in names:
+                raise ValueError(
+                    f"{name!r} is an outcome, or a column of every trial. Rename the parameter."
+                )
+        if self.model.planner == "ax":
+            refuse_what_ax_lacks(self.space, self.aim, len(self.simulators))
         self._refuse_outcomes_that_never_come()
         for limit in self.budget.stop_when:
             known = [*OUTLOOK_FIGURES, *names]

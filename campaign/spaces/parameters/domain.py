@@ -107,11 +107,16 @@ class Domain:
                 unit = axis.to_unit(points[:, j]) + width * noise[:, j]
                 target = axis.from_unit(unit.clip(0, 1))
             moved[:, j] = np.where(moving[:, j], target, points[:, j])
-        rounded = np.where(pinned, points, self.snap(moved))
-        for columns, polytope in self._polytopes:
-            inside = polytope.project(moved[:, columns], pinned[columns])
-            rounded[:, columns] = polytope.round(inside, pinned[columns])
+        rounded = self.settle(moved, pinned)
         return np.where(self._holds(rounded)[:, None], rounded, points)
+
+    def settle(self, points: Floats, pinned: Bools) -> Floats:
+        """Rounded, and as a rule within the linear constraints. `pinned` (p,) axes stay."""
+        rounded = np.where(pinned, points, self.snap(points))
+        for columns, polytope in self._polytopes:
+            inside = polytope.project(points[:, columns], pinned[columns])
+            rounded[:, columns] = polytope.round(inside, pinned[columns])
+        return rounded
 
     def conflict(self) -> InputError:
         """For a domain without a point: names the fewest rules that leave none."""

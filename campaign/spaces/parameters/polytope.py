@@ -12,7 +12,8 @@ from campaign.spaces.parameters.axes import Number, significant
 from campaign.spaces.parameters.rules import Linear
 
 _OVERDRAW = 16  # plain rejection serves while about one draw in this many is kept
-_CORNERS = 32
+_CORNERS = 16
+_INFEASIBLE = 2  # scipy's status
 _SOLVED_DIGITS = 9  # of a value that an equality dictates; a spreadsheet shows no more
 
 
@@ -54,8 +55,9 @@ class Polytope:
         draws = np.where(pinned, like, self._draw(count, rng, simplex=False))
         surface = self.project(draws, pinned)
         surface = surface[self._excess(self._unit(surface)).max(axis=1) < 1e-7]
-        if len(surface) >= _CORNERS:
-            found = np.vstack([found, self._kept(_blends(surface, 2 * count, rng), pinned)])
+        for size in (2 * count, _OVERDRAW * count):  # few blends may round to a point on the steps
+            if len(surface) >= _CORNERS and len(found) < count:
+                found = np.vstack([found, self._kept(_blends(surface, size, rng), pinned)])
         if len(found) < _CORNERS:
             corners = self._corners(rng, like, pinned)
             if len(corners):
@@ -176,9 +178,10 @@ class Polytope:
                 bounds=Bounds(low, high),
                 options={"node_limit": 500},
             )
-            if found.x is None:
+            if found.status == _INFEASIBLE:
                 break
-            corners.append(np.where(pinned, like, self._low + found.x * size))
+            if found.x is not None:
+                corners.append(np.where(pinned, like, self._low + found.x * size))
         return np.reshape(corners, (-1, len(size)))
 
 
