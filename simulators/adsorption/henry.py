@@ -49,7 +49,7 @@ class Henry(Simulator):
             for gas in self.gases
         }
         seeds = Random(seed)  # one for each gas, so that their errors are independent
-        outcomes = {}
+        outcomes: dict[str, float] = {}
         for gas in self.gases:
             value, sd = henry_coefficient(
                 host, GUESTS[gas], blocked[gas], self.cycles, seeds.getrandbits(31)

@@ -27,6 +27,9 @@ def read_crystal(text: str) -> Crystal:
     """Every atom of the cell, in its Niggli-reduced form. Raises UnusableError."""
     block = _structure_block(text)
     _check_cell(block)
+    symbols = block.find_values("_atom_site_type_symbol")
+    if symbols and not block.find_values("_atom_site_label"):
+        symbols.tag = "_atom_site_label"  # gemmi finds atoms by their labels
     try:
         structure = gemmi.make_small_structure_from_block(block)
     except (ValueError, RuntimeError) as error:
@@ -48,9 +51,10 @@ def read_crystal(text: str) -> Crystal:
 
 def _structure_block(text: str) -> gemmi.cif.Block:
     try:
-        document = gemmi.cif.read_string(text)
+        # CIF is ASCII. Authors' names often are not, and nothing here needs them.
+        document = gemmi.cif.read_string(text.encode("ascii", "replace"))
     except (ValueError, RuntimeError) as error:
-        problem = re.sub(r"^string:(\d+)\S*", r"line \1:", str(error))
+        problem = re.sub(r"^\w+:(\d+)\S*", r"line \1:", str(error))
         raise UnusableError(f"not a valid CIF ({problem})") from error
     blocks = [
         block
@@ -90,7 +94,7 @@ def _expand(structure: gemmi.SmallStructure) -> list[gemmi.SmallStructure.Site]:
         except RuntimeError as error:
             raise UnusableError(f"cannot read the symmetry operation {operation!r}") from error
     if not structure.sites:
-        raise UnusableError("the CIF's atoms have no _atom_site_label")
+        raise UnusableError("the CIF's atoms have no _atom_site_label or _atom_site_type_symbol")
     sites = structure.sites
     if len(sites) <= MOST_ATOMS and structure.cell.images:
         sites = structure.get_all_unit_cell_sites()

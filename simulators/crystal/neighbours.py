@@ -13,6 +13,8 @@ import numpy as np
 from simulators.arrays import Bools, Floats, Ints
 from simulators.crystal.structure import Crystal
 
+_MOST_PATCHES = 4000  # each looks through all the atoms
+
 
 @dataclass(frozen=True)
 class Patch:
@@ -33,8 +35,9 @@ class Patch:
         points = np.ones((5, len(self.rows)), np.float32)
         atoms[:3], atoms[3] = -2 * self.positions, squared_lengths(self.positions)
         points[:3], points[4] = self.points, squared_lengths(self.points)
-        squared = atoms.T @ points
-        return np.abs(squared, out=squared)  # rounding can leave a zero just below zero
+        squared: Floats = atoms.T @ points
+        np.abs(squared, out=squared)  # rounding can leave a zero just below zero
+        return squared
 
 
 def squared_lengths(vectors: Floats) -> Floats:
@@ -60,6 +63,7 @@ def patches(crystal: Crystal, points: Floats, reach_A: float, edge_A: float) -> 
         return
     atoms, fractional = images(crystal, reach_A)
     positions = (crystal.cell.T @ fractional.T).astype(np.float32)
+    edge_A = max(edge_A, (crystal.volume_A3 / _MOST_PATCHES) ** (1 / 3))
     divisions = np.maximum(np.rint(crystal.lengths_A / edge_A), 1).astype(int)
     boxes = np.ravel_multi_index(tuple((points * divisions).astype(int).T), divisions, mode="clip")
     order = np.argsort(boxes, kind="stable")

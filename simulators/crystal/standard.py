@@ -22,12 +22,14 @@ def read_standard(text: str) -> Crystal:
     A grid over it samples the same places for every way of writing the crystal.
     """
     written = read_crystal(text)
-    cell, fractional, numbers = spglib.standardize_cell(
-        (written.cell, written.fractional, written.numbers),
+    primitive = spglib.standardize_cell(
+        (written.cell.tolist(), written.fractional.tolist(), written.numbers.tolist()),
         to_primitive=True,
         no_idealize=True,
         symprec=_SAME_SITE_A,
     )
+    assert primitive is not None
+    cell, fractional, numbers = map(np.asarray, primitive)
     crystal = Crystal(cell, numbers, fractional).reduced()
     crowding = np.zeros(len(numbers))
     for first, second, distance in pairs(crystal, _SURROUNDINGS_A):

@@ -48,7 +48,7 @@ class PoreGrid:
     def nearest(self, points: Floats) -> Ints:
         """(p,): the flat index of the grid point at each fractional position (p, 3)."""
         steps = np.rint(points * self.pore.shape).astype(int)
-        return np.ravel_multi_index(tuple(steps.T), self.pore.shape, mode="wrap")
+        return np.asarray(np.ravel_multi_index(tuple(steps.T), self.pore.shape, mode="wrap"))
 
 
 @lru_cache(maxsize=1)  # each descriptor family asks for the same crystal in turn

@@ -38,7 +38,7 @@ class Energy(Family):
     temperature_K: Temperature
     cutoff_A: Cutoff = CUTOFF_A
     shifted: bool = True
-    block_pockets: bool = True
+    block_pockets: bool = False  # as published; `henry` passes its own setting
     histogram: bool = True
 
     def names(self) -> list[str]:
@@ -63,7 +63,7 @@ class Energy(Family):
                 np.log10(host.henry_mol_kg_Pa(total)),
                 _KJ_MOL_PER_KELVIN * (factor * energy) @ counted[room] / total,
                 _KJ_MOL_PER_KELVIN * _voronoi_energy_K(host, grid, guest, counted),
-                1 - factor @ reachable[room] / (factor.sum() + _NO_ROOM),
+                factor @ ~reachable[room] / factor.sum() if reachable.any() else 1.0,
             ]
             if self.histogram:
                 row.extend(np.histogram(depth[counted[room]], [*_DEPTHS_KT, np.inf])[0] / room.size)
