@@ -72,13 +72,13 @@ def _prior(kernel: MixedKernel, x: Floats) -> tuple[Floats, Floats]:
     """
     constant = int((np.ptp(x[:, kernel.numbers], axis=0) == 0).sum())
     length = 0.5 * math.log(max(kernel.terms - constant, 1)) + T.get("len", -0.5)
-    centre = np.r_[T.get("noise", -3.5), 0.0, T.get("trend", -3.0), np.full(kernel.terms, length)]
+    centre = np.r_[T.get("noise", -3.0), 0.0, T.get("trend", -2.3), np.full(kernel.terms, length)]
     centre[3 + kernel.number_count :] += T.get("cat", 0.8)
     width = np.r_[
         T.get("noise_w", 1.5),
         T.get("var_w", 1.0),
         T.get("trend_w", 1.5),
-        np.full(kernel.terms, T.get("len_w", 1.0)),
+        np.full(kernel.terms, T.get("len_w", 0.7)),
     ]
     return centre, width
 
@@ -97,9 +97,12 @@ def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> 
         covariance = kernel.across(x, x, likenesses)
         value, slope = surprise(covariance.detach(), known + noise, y)
         (gradient,) = torch.autograd.grad(covariance, kernel.logs, slope)
-        z = (logs - centre) / width
         total = np.concatenate([[noise * float(slope.trace())], gradient.cpu().numpy()])
-        return value + z @ z / 2, total + z / width
+        pull = (logs - centre) / width**2
+        # The length scales share a factor, whose own prior has the width _COMMON_WIDTH.
+        common = T.get("common", 0.6) ** 2 / width[-1] ** 2
+        pull[3:] -= pull[3:].sum() * common / (1 + kernel.terms * common)
+        return value + pull @ (logs - centre) / 2, total + pull
 
     low, high = centre - 5, centre + 6
     low[0], high[0] = math.log(_LEAST_NOISE), 1.0
@@ -110,7 +113,7 @@ def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> 
             jac=True,
             method="L-BFGS-B",
             bounds=np.c_[low, high],
-            options={"maxiter": _COLD_STEPS if start is None else _WARM_STEPS, "ftol": 1e-4},
+            options={"maxiter": _COLD_STEPS if start is None else _WARM_STEPS, "ftol": 1e-3},
         )
     return np.asarray(found.x)
 

@@ -100,7 +100,7 @@ class Posterior(Fitted):
         across = self._kernel.forward(held, every)
         n = len(self.x)
         known = self._whitened(across[:, :n])
-        noise = torch.full_like(held[:, 0], self.noise**2)
+        noise = held.new_full((len(held),), self.noise**2)
         lower = torch.block_diag(self.lower, factorize(across[:, n:] - known @ known.T, noise))
         lower[n:, :n] = known
         weights = torch.cat([self.weights, torch.zeros_like(noise)])
