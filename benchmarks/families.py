@@ -23,7 +23,7 @@ COLUMNS = [  # kind, file, column, rows
     ("estate", "enamine50k/pool.csv.gz", "smiles", 5000),
     ("groups", "enamine50k/pool.csv.gz", "smiles", 5000),
     ("coulomb", "enamine50k/pool.csv.gz", "smiles", 200),
-    ("formula", "formation-energies-mp/energies.csv.gz", "formula", 100_000),
+    ("formula", "formation-energies-mp/energies.csv.gz", "key", 100_000),
 ]
 SPACES: dict[str, dict[str, Any]] = {
     "sequences": {"template": "XXXX"},

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from campaign.core.arrays import Floats
 from campaign.core.errors import InputError
 from campaign.descriptors.family import Family
@@ -22,7 +24,8 @@ class Readable(Family):
         return []
 
     def compute(self, source: str) -> Floats:
-        return read_crystal(source).cell[0, :0]
+        read_crystal(source)
+        return np.empty(0)
 
 
 class Part(NamedTuple):
@@ -98,9 +101,7 @@ def _defaults(suggested: Sequence[Mapping[str, Any]]) -> list[Choice]:
 
 def _columns(pool: Pool, name: str, outcomes: Collection[str]) -> list[str]:
     _refuse_outcome(name, outcomes)
-    # An outcome's error bar gives the answer away as surely as the outcome does.
-    errors = [f"{outcome}_{ending}" for outcome in outcomes for ending in ("sd", "std", "err")]
-    if found := pool.matching(name, never=[*outcomes, *errors]):
+    if found := pool.matching(name, outcomes):
         return found
     if name in OF_STRUCTURES and pool.has_structures:
         raise InputError(f'campaign.toml: write the descriptors {name!r} as {{kind = "{name}"}}.')

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from contextlib import suppress
 from datetime import datetime, time
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ LARGEST_WHOLE = 2**53  # past this, a float no longer holds every integer
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first.
 FORMULA_START = r"'*[=+\-@]"
 
+_TRIAL_CELLS = 200
 _EXPONENT = r"([eE][+-]?\d+)?"
 _WITH_POINT = rf"^[+-]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}$"
 _WITH_COMMA = rf"^[+-]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}$"
@@ -79,25 +81,33 @@ def shows_decimal_comma(cells: pa.Array, otherwise: bool) -> bool:
 def parse_numbers(cells: pa.Array, decimal_comma: bool = False) -> Parsed:
     """The numbers in one column. `decimal_comma` is the habit of the file around it."""
     values = _plain_numbers(cells, decimal_comma)
-    if values is None:
-        return _written_numbers(cells, decimal_comma)
-    return _finite(values, np.zeros(len(values), bool), np.zeros(len(values), bool))
+    if values is not None:
+        return _finite(values, np.zeros(len(values), bool), np.zeros(len(values), bool))
+    distinct = cells.dictionary_encode()  # a category has few spellings to look at
+    parsed = _written_numbers(distinct.dictionary, decimal_comma)
+    return Parsed(*(each[np.asarray(distinct.indices)] for each in parsed))
 
 
 def _plain_numbers(cells: pa.Array, decimal_comma: bool) -> Floats | None:
     """The quick way, for a column that a program wrote."""
-    if is_text(cells):
-        if decimal_comma:
-            if pc.any(pc.match_substring(cells, ".")).as_py():
-                return None
-            cells = pc.replace_substring(cells, ",", ".")
-        blank = pc.equal(cells, "")
-        if pc.any(blank).as_py():
-            cells = pc.if_else(blank, None, cells)
-    try:
+    if not is_text(cells):
         return np.asarray(cells.cast(pa.float64(), safe=False))
-    except pa.ArrowInvalid:
-        return None
+    if decimal_comma:
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    for prepare in (None, _without_gaps):
+        # Arrow looks at every cell before it fails, and a wrong cell is slow. So try a few first.
+        with suppress(pa.ArrowInvalid):
+            ready = prepare(cells) if prepare else cells
+            ready[:_TRIAL_CELLS].cast(pa.float64())
+            return np.asarray(ready.cast(pa.float64()))
+    return None
+
+
+def _without_gaps(cells: pa.Array) -> pa.Array:
+    cells = pc.ascii_trim_whitespace(cells)
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(GAPS)), None, cells)
 
 
 def _written_numbers(cells: pa.Array, decimal_comma: bool) -> Parsed:
@@ -105,7 +115,7 @@ def _written_numbers(cells: pa.Array, decimal_comma: bool) -> Parsed:
     spaced = pc.match_substring_regex(cells, _SPACED_THOUSANDS)
     if pc.any(spaced).as_py():
         cells = pc.if_else(spaced, pc.replace_substring_regex(cells, r"[\p{Zs}'’]", ""), cells)
-    gap = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(GAPS)))
+    gap = np.asarray(_without_gaps(cells).is_null())
     point, comma = matches(cells, _WITH_POINT), matches(cells, _WITH_COMMA)
     has_point, has_comma = matches(cells, r"\."), matches(cells, ",")
     surely_point, surely_comma = point & ~comma, comma & ~point

@@ -25,6 +25,7 @@ from campaign.spaces.table import Table, fold
 
 DELIMITERS = ",;\t|"
 LARGE_BYTES = 8_000_000
+GZIP_RATIO = 4  # about how much a table shrinks
 BLOCK_BYTES = 2_000_000
 BLOCK_CELLS = 200_000
 
@@ -53,7 +54,7 @@ class Layout(NamedTuple):
 def read_delimited(path: Path, expect: Sequence[str], verbatim: Collection[str]) -> Table:
     layout = _find_layout(path, expect)
     names, decimal_comma = layout.header.names, layout.decimal_comma()
-    large = path.stat().st_size > LARGE_BYTES
+    large = path.stat().st_size * (GZIP_RATIO if path.suffix == ".gz" else 1) > LARGE_BYTES
     # As text, the decimals of a large file would take up to three times the memory.
     packed = {
         index
@@ -172,7 +173,7 @@ def _gather(
     for numbers, columns in blocks:
         rows.append(numbers)
         for index, chunks in texts.items():
-            chunks.append(_tidy(columns[index]))
+            chunks.append(columns[index])
         for index, stored in floats.items():
             parsed = parse_numbers(columns[index], decimal_comma)
             stored.extend(parsed.values.tobytes())
@@ -181,7 +182,7 @@ def _gather(
     if len(packed) < len(floats):
         return None
     return np.concatenate(rows), [
-        pa.array(np.frombuffer(floats[i])) if i in floats else pa.concat_arrays(texts.pop(i))
+        pa.array(np.frombuffer(floats[i])) if i in floats else _tidy(pa.concat_arrays(texts.pop(i)))
         for i in range(width)
     ]
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from campaign.core.arrays import Ints
 from campaign.core.errors import InputError
 from campaign.spaces.cache import Stored, cached
-from campaign.spaces.cells import as_text, is_text, matches
+from campaign.spaces.cells import as_text, is_text, matches, parse_numbers
 from campaign.spaces.table import Table
 
 MADE_ID = re.compile(r"c[0-9a-f]{12}(-\d+)?")
@@ -94,6 +94,8 @@ def _prepare(table: Table, id_column: str | None) -> Stored:
 def _typed(table: Table, name: str) -> pa.Array:
     cells = table.cells[name]
     if pa.types.is_boolean(cells.type):
+        return as_text(cells)
+    if parse_numbers(cells[:100], table.decimal_comma).wrong.any():  # most text shows at once
         return as_text(cells)
     parsed = table.parse(name)
     if (parsed.wrong | parsed.ambiguous).any():

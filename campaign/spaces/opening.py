@@ -1,5 +1,6 @@
 """From the [space] table to a Space."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,8 +20,11 @@ from campaign.spaces.structures import FolderPool, find_cifs, join
 from campaign.spaces.table import Table
 
 
-def open_space(settings: SpaceSettings, folder: Path) -> Space:
-    """`folder` is the campaign's: paths start from it, and the cache lies in it."""
+def open_space(settings: SpaceSettings, folder: Path, outcomes: Collection[str] = ()) -> Space:
+    """`folder` is the campaign's: paths start from it, and the cache lies in it.
+
+    A pattern among the descriptors leaves out the columns of `outcomes`.
+    """
     cache = folder / "cache"
     if settings.parameters is not None:
         return open_parameters(settings, folder)
@@ -31,12 +35,13 @@ def open_space(settings: SpaceSettings, folder: Path) -> Space:
     if settings.scaffold is not None:
         return open_scaffold(settings.scaffold, settings.descriptors, cache)
     if settings.structures is not None:
-        return _open_folder(settings, folder, folder / Path(settings.structures).expanduser())
+        cifs = folder / Path(settings.structures).expanduser()
+        return _open_folder(settings, folder, cifs, outcomes)
     assert settings.table is not None
     path = folder / Path(settings.table).expanduser()
     key = digest(_table_state(path, settings))
     listing = cached_listing(cache, key, lambda: _read(path, settings), settings.id)
-    pool = Pool(listing, settings.descriptors)
+    pool = Pool(listing, settings.descriptors, outcomes=outcomes)
     if not settings.descriptors:
         names = [name for name in pool.columns if name != listing.id_column]
         raise InputError(
@@ -47,7 +52,9 @@ def open_space(settings: SpaceSettings, folder: Path) -> Space:
     return pool
 
 
-def _open_folder(settings: SpaceSettings, folder: Path, cifs: Path) -> Pool:
+def _open_folder(
+    settings: SpaceSettings, folder: Path, cifs: Path, outcomes: Collection[str]
+) -> Pool:
     files = find_cifs(cifs)
     ids = list(files)
     path = folder / Path(settings.table).expanduser() if settings.table else None
@@ -59,7 +66,7 @@ def _open_folder(settings: SpaceSettings, folder: Path, cifs: Path) -> Pool:
 
     key = digest(cifs.name, ids, path and _table_state(path, settings))
     listing = cached_listing(folder / "cache", key, read, settings.id)
-    return FolderPool(listing, settings.descriptors, files)
+    return FolderPool(listing, settings.descriptors, files, outcomes=outcomes)
 
 
 def _read(path: Path, settings: SpaceSettings) -> Table:

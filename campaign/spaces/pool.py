@@ -1,8 +1,9 @@
 """A space whose candidates are all listed, one a row."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ ABSENT, SEVERAL = -1, -2  # in place of a row
 class Pool(Space):
     listing: Listing
     chosen: Sequence[Choice]  # the user's descriptors, or the defaults of this kind of space
+    outcomes: Collection[str] = field(default=(), kw_only=True)  # no pattern matches these
 
     @property
     def table(self) -> Table:
@@ -99,11 +101,13 @@ class Pool(Space):
         unknown = iter(self._strangers(table.take(outside), [written[index] for index in outside]))
         return [next(known if row >= 0 else unknown) for row in rows]
 
-    def matching(self, name: str, never: Collection[str] = ()) -> list[str]:
-        """The column of this name, or those that fit it as a pattern, less the id and `never`."""
+    def matching(self, name: str, outcomes: Collection[str] = ()) -> list[str]:
+        """The column of this name, or those that fit it as a pattern and are no id or outcome."""
         if found := self.table.find(name):
             return [found]
-        barred = {fold(other) for other in (*never, self.listing.id_column or "")}
+        # An outcome's error bar gives the answer away too.
+        results = product((*self.outcomes, *outcomes), ("", "_sd", "_std", "_err"))
+        barred = {fold(self.listing.id_column or ""), *(fold("".join(each)) for each in results)}
         return [
             column
             for column in self.table.columns

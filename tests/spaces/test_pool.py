@@ -154,6 +154,12 @@ def test_results_without_ids_are_found_by_their_descriptors(pool):
         pool(descriptors=["x"]).identify(results(x=[3.5]))
 
 
+def test_an_outcome_does_not_define_a_candidate(tmp_path):
+    (tmp_path / "pool.csv").write_text("id,x,y,y_err\na,1,2,3\n")
+    settings = SpaceSettings(table="pool.csv", descriptors=["*"])
+    assert open_space(settings, tmp_path, outcomes=["y"]).defining == ["x"]
+
+
 def test_strangers_keep_their_own_columns(pool):
     old = results(id=["new", "", "NA"], X=[9, 8, 0], metal=["Fe"] * 3, y=["<1", 2, 3])
     named, unnamed, known = pool().identify(old, strangers=True)
