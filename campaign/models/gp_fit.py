@@ -26,7 +26,8 @@ def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:
     kernel = MixedKernel(data.descriptors).to(tensor(data.y).device)
     n = len(data.y)
     warm = len(state.get("logs", ())) == kernel.terms + 3 and state["tuned"] <= n
-    if warm and n < state["tuned"] * _REFIT_GROWTH and abs(_check(data, state)) < 0.1:
+    warm = warm and abs(_signature(data.y[: state["tuned"]]) - state["signature"]) < 0.3
+    if warm and n < state["tuned"] * _REFIT_GROWTH:
         logs = np.array(state["logs"])
     else:
         warm = warm and n < state["restarted"] * _RESTART_GROWTH
@@ -36,7 +37,7 @@ def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:
             "logs": logs.tolist(),
             "tuned": n,
             "restarted": state["restarted"] if warm else n,
-            "signature": _signature(data, n),
+            "signature": _signature(data.y),
         }
     kernel.logs.requires_grad_(False).copy_(tensor(logs[1:]))
     used = _subset(data, lots, max_results // 2 if data.focus else max_results)
@@ -47,13 +48,10 @@ def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:
     return Posterior.of(process, math.sqrt(noise), state, data, used)
 
 
-def _signature(data: Data, n: int) -> float:
-    """Moves when one of the first n results is corrected by much."""
-    return float(np.abs(np.diff(data.y[:n])).sum() / n)
-
-
-def _check(data: Data, state: ModelState) -> float:
-    return _signature(data, state["tuned"]) - float(state["signature"])
+def _signature(y: Floats) -> float:
+    """A signature of the results that moves when they are corrected by much."""
+    signs = np.random.default_rng(0).choice([-1, 1], len(y))
+    return float(signs @ y / np.sqrt(len(y)))
 
 
 def _subset(data: Data, lots: Floats, size: int) -> Ints:

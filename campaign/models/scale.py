@@ -7,10 +7,7 @@ from scipy.stats import rankdata
 
 from campaign.core.arrays import Bools, Floats
 from campaign.models._tune import T
-
-_WILD_GAP = 10.0  # a result is wild when this many ranges of the others lie between it and them
-_WILD_LOG_GAP = 1.5, np.log(100)  # among logarithms, this many ranges and this factor will do
-_FEWEST_TO_JUDGE = 5
+from campaign.models.wild import tame_range
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +31,9 @@ class Scale:
         positive = values[values > 0]
         floor = None
         if log and len(positive):
-            floor = float(positive.min()) * (1e-3 if len(positive) == len(values) else 0.5)
+            floor = float(positive.min()) * (1e-12 if len(positive) == len(values) else 0.5)
             values = np.log(np.maximum(values, floor))
-        low, high = _tame_range(values, floor is not None)
+        low, high = tame_range(values, floor is not None)
         if sure is not None and sure.any():
             low, high = min(low, values[sure].min()), max(high, values[sure].max())
         values = values[(values >= low) & (values <= high)]
@@ -91,30 +88,11 @@ def _line(at: Floats, knots: Floats, heights: Floats) -> Floats:
     return np.asarray(np.interp(at, knots, heights) + beyond)
 
 
-def _tame_range(values: Floats, log: bool) -> tuple[float, float]:
-    """Grows from the middle of the distinct values until it meets a wide gap."""
-    distinct = np.unique(values)
-    if len(distinct) < _FEWEST_TO_JUDGE:
-        return -np.inf, np.inf
-    outer = max(1, len(distinct) // 5)
-    first, last = outer, len(distinct) - 1 - outer
-    while True:
-        span = distinct[last] - distinct[first]
-        reach = _WILD_GAP * span
-        if log and last - first >= _FEWEST_TO_JUDGE:
-            reach = min(reach, max(_WILD_LOG_GAP[0] * span, _WILD_LOG_GAP[1]))
-        low, high = distinct[first] - reach, distinct[last] + reach
-        inside = np.flatnonzero((distinct >= low) & (distinct <= high))
-        if (inside[0], inside[-1]) == (first, last):
-            return float(low), float(high)
-        first, last = inside[0], inside[-1]
-
-
 def _squash(gains: Floats) -> Floats:
     """Gains below the median, spaced evenly by rank over a range like the upper half's."""
-    median = np.quantile(gains, T.get("sq_q", 0.5))
+    median = np.quantile(gains, 0.5, method="higher")
     bad, good = gains < median, gains > median
-    if not good.any() or not T.get("squash", 1):
+    if not good.any():
         return gains
     depth = T.get("depth", 1.0) * (gains[good] - median).mean()
     squashed = gains.copy()

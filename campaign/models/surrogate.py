@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.stats import truncnorm
 
 from campaign.core.arrays import Floats, Ints
+from campaign.models._tune import T
 from campaign.models.contract import (
     Bounds,
     Conditions,
@@ -25,6 +27,8 @@ from campaign.models.features.chain import transformed
 
 Z95 = 1.959964
 _TILE = 65536
+_FEWEST_UNBOUNDED = 5
+_FARTHEST_PAST_BOUND = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +54,28 @@ class Surrogate:
         data, mapping, kept = transformed(features, data, state.get("features", ()))
         names = [(one.name, one.kind) for one in data.descriptors]
         key = hashlib.sha256(repr((model, names, data.focus)).encode()).hexdigest()[:16]
+        if bound is not None and bound.any() and (bound == 0).sum() >= _FEWEST_UNBOUNDED:
+            data = _uncensored(model, data, bound)
         fitted = model.fit(data, state["model"] if state.get("key") == key else {})
-        if bound is not None and bound.any() and isinstance(fitted, LeavesOut):
-            data = _uncensored(data, bound, fitted.left_out())
-            fitted = model.fit(data, fitted.state)
         state = {"key": key, "model": dict(fitted.state), "features": kept}
         return cls(fitted, mapping, data, data.x[:0], state)
 
     @property
     def noise(self) -> float:
         return self.fitted.noise
+
+    @cached_property
+    def widening(self) -> float:
+        """By how much an interval must grow to hold 95% of results that the model has not seen."""
+        n = len(self.data.y)
+        factor = 1 + T.get("few", 5) / n ** T.get(
+            "fewp", 1
+        )  # the hyperparameters were fitted to these very results
+        if not isinstance(self.fitted, LeavesOut):
+            return factor
+        mean, sd = self.fitted.left_out()
+        misses = np.abs(self.data.y - mean) / sd
+        return factor * max(1.0, float(np.quantile(misses, 0.95)) / Z95)
 
     def predict(self, x: Floats) -> Prediction:
         return self._tiled(self.fitted.predict, x)
@@ -101,13 +117,15 @@ class Surrogate:
         return np.exp(-squared_distances(self.data.descriptors, a, b) / (2 * spacing))
 
 
-def _uncensored(data: Data, bound: Ints, others: Prediction) -> Data:
+def _uncensored(model: Model, data: Data, bound: Ints) -> Data:
     """Each bound becomes what the other results expect on its side of it, with that spread."""
     at = bound != 0
-    side, mean, sd = bound[at], others.mean[at], others.sd[at]
+    others = model.fit(replace(data, x=data.x[~at], y=data.y[~at], variance=data.variance[~at]), {})
+    mean, sd = others.predict(data.x[at])
+    side, sd = bound[at], np.hypot(sd, others.noise).clip(1e-3)
     edge = np.clip(side * (data.y[at] - mean) / sd, -30, 30)
     shift, spread = truncnorm.stats(edge, np.inf, moments="mv")
     y, variance = data.y.copy(), data.variance.copy()
-    y[at] += side * sd * (shift - edge)
-    variance[at] += spread * sd**2
+    y[at] += side * np.minimum(sd * (shift - edge), _FARTHEST_PAST_BOUND)
+    variance[at] += spread.clip(0, 1) * sd**2
     return replace(data, y=y, variance=variance)

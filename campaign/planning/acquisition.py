@@ -16,8 +16,7 @@ from campaign.planning.standing import undominated
 
 _TILE = 2**17
 _BLUR = 0.25  # the sd given to an optimistic guess, so that one short of the front still ranks
-_FAILURE_AVERSION = 3  # a region that fails stays promising for ever, so its chance counts thrice
-_SCREENED_OUT = -1e4  # below any score that passes
+_LAST_RESORT = -1e4  # below any score that passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +32,9 @@ class Acquisition:
     partition: Callable[[Floats], Boxes]
     optimism: float | None = None  # take mean + this many sds for certain, as UCB does
     screen: float | None = None
+    # A region that fails is never measured, so it stays promising for ever: a mere weight would
+    # not keep trials out of it. Candidates with a lower chance of success than this come last.
+    least_success: float = 1e-300
 
     @classmethod
     def of(
@@ -66,13 +68,15 @@ class Acquisition:
         for window in self.aim.windows:
             part = window.log_chance(forecast[window.column], ceiling)
             chance += part
-            weight += part * (_FAILURE_AVERSION if window.column == SUCCESS else 1)
+            weight += part
+            if window.column == SUCCESS:
+                weight += _LAST_RESORT * (part < np.log(self.least_success))
         if not self.merits.size:
             return weight
         gain = self._log_improvement(forecast, len(chance), ceiling)
         if self.screen is None:
             return gain + weight
-        return np.where(chance >= np.log(self.screen), gain, _SCREENED_OUT + chance)
+        return np.where(chance >= np.log(self.screen), gain, _LAST_RESORT + chance)
 
     @cached_property
     def _boxes(self) -> Boxes:

@@ -107,6 +107,11 @@ class Belief:
         terms = (term.hold(x) if term.simulator <= simulator else term for term in self.terms)
         return replace(self, terms=tuple(terms))
 
+    @property
+    def widening(self) -> float:
+        """That of the last model in the stack, as in Surrogate."""
+        return [term.surrogate for term in self.terms if term.surrogate][-1].widening
+
     def uses(self, simulator: int) -> bool:
         return any(term.simulator == simulator for term in self.terms)
 

@@ -56,7 +56,7 @@ class Knowledge:
         self.who = identities(self.history)
         self.described: Bools = np.isfinite(self.history.x).any(axis=1) | (self.history.row >= 0)
         self.own: Bools = self.history.simulator != RELATED
-        self.listed = bool((self.history.row >= 0).any())
+        self.listed = self.candidates.region is None or self.candidates.region.listed
 
     @property
     def beliefs(self) -> Beliefs:
@@ -78,8 +78,9 @@ class Knowledge:
         return who
 
     def eligible(self) -> Bools:
-        """(n,) the records that can lead: not those that a listed pool has since left out."""
-        return self.own & (self.history.row >= 0 if self.listed else self.described)
+        """(n,) the records that can lead: not those that the space has since left out."""
+        region = self.candidates.region
+        return self.own & (region.admits(self.history.x) if region else self.history.row >= 0)
 
     def is_yes_no(self, column: int) -> bool:
         if column == SUCCESS:
@@ -120,8 +121,8 @@ class Knowledge:
     def forecast(self, column: int, belief: Belief, x: Floats, who: Ints) -> Interval:
         """The `interval` of new measurements at encoded x (N, d)."""
         mean, sd = belief.predict(x, who)
-        few = np.sqrt(1 + 4 / belief.support)  # the hyperparameters are estimates too
-        return self.interval(column, belief, Prediction(mean, few * np.hypot(sd, belief.scatter)))
+        spread = belief.widening * np.hypot(sd, belief.scatter)
+        return self.interval(column, belief, Prediction(mean, spread))
 
     def unusable(self) -> Bools:
         """(n,) the records that failed or are flagged."""

@@ -1,6 +1,7 @@
 """One round of planning: fit once, then score or pick among any candidates."""
 
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from functools import cached_property
 
 import numpy as np
@@ -100,6 +101,12 @@ class Planner:
             if self._valuation is not None:
                 self._valuation = self._valuation.hold(encoded[[row]], who[[row]], simulator)
         return self._proposals(runs, encoded, who)
+
+    def fork(self) -> "Planner":
+        """A copy whose picks leave this one as it is."""
+        twin = copy(self)
+        twin._purse, twin._rng = deepcopy((self._purse, self._rng))
+        return twin
 
     def finish(self, proposals: Sequence[Proposal]) -> Plan:
         known = self._known

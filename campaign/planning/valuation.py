@@ -14,6 +14,8 @@ from campaign.planning.aim import Aim, Forecast
 from campaign.planning.belief import MOST_HELD
 from campaign.planning.knowledge import SUCCESS, Beliefs, Knowledge
 
+_SUCCESS_SHARE = 0.7  # of the success rate so far, which a candidate's own chance should reach
+
 
 @dataclass(frozen=True, eq=False)
 class Valuation:
@@ -39,6 +41,9 @@ class Valuation:
             optimism.get(strategy.acquisition),
             strategy.screen,
         )
+        if SUCCESS in knowledge.beliefs:
+            rate = knowledge.beliefs[SUCCESS].scale.back(np.zeros(1)).clip(0.01, 1).item()
+            acquisition = replace(acquisition, least_success=_SUCCESS_SHARE * rate)
         # A failed trial will tell no more about its outcomes by being tried again nearby.
         failed = knowledge.x[knowledge.unusable() & knowledge.own][-MOST_HELD:]
         beliefs = {
