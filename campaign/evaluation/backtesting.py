@@ -69,7 +69,7 @@ class Search(NamedTuple):
 def backtest(folder: str | Path, *, progress: Progress = quietly, **options: Any) -> Backtest:
     """`options` are the fields of BacktestOptions. Writes no file but the descriptors' cache."""
     settings = validated(BacktestOptions, options)
-    workspace = Workspace(Path(folder), progress)
+    workspace = Workspace(Path(folder).expanduser(), progress)
     spec = workspace.spec
     strategies = _strategies(spec.model, settings)
     stage = set_stage(workspace)

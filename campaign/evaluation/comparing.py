@@ -56,7 +56,7 @@ class Comparison:
 def compare(folder: str | Path, *, progress: Progress = quietly, **options: Any) -> Comparison:
     """`options` are keys of [compare], and replace those of campaign.toml. Writes no file but the
     descriptors' cache."""
-    workspace = Workspace(Path(folder), progress)
+    workspace = Workspace(Path(folder).expanduser(), progress)
     spec, seed = workspace.spec, workspace.spec.seed % 2**32
     settings = validated(CompareSettings, dict(spec.compare) | options)
     refuse_unknown_group(workspace, settings)
@@ -95,6 +95,9 @@ def compare(folder: str | Path, *, progress: Progress = quietly, **options: Any)
     notes = list(examples.notes)
     if not table["r2_low"].iloc[0] > 0:
         notes.append("No model clearly beats guessing the mean, so the winner may be luck.")
+    for contender, tied in zip(ranked, table["tied"], strict=True):
+        if tied and contender.is_configured(spec.model):
+            notes.append("Nothing clearly beats what campaign.toml has now.")
     return Comparison(
         outcome,
         table,

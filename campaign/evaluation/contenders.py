@@ -40,6 +40,10 @@ class Contender:
     features: Features
     kind: Kind
 
+    def is_configured(self, own: Strategy) -> bool:
+        same_inputs = self.descriptors.name == CONFIGURED and self.features.written is None
+        return same_inputs and self.kind.model == own.model
+
     def lines(self, own: Strategy) -> str:
         """The TOML that selects it. Each key replaces the one of that name in campaign.toml."""
         space = {"descriptors": self.descriptors.written} if self.descriptors.written else {}

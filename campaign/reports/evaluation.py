@@ -48,7 +48,7 @@ def check_files(workspace: Workspace, writers: Writers) -> None:
             workspace.check_output(workspace.folder / name)
 
 
-def save(found: Comparison | Backtest, folder: Path) -> list[str]:
+def save(found: Comparison | Backtest, folder: str | Path) -> list[str]:
     """Writes its tables and plots into the folder, and gives their names."""
     writers = COMPARISON_FILES if isinstance(found, Comparison) else BACKTEST_FILES
     for name, write in writers.items():
@@ -101,7 +101,8 @@ def print_backtest(backtest: Backtest) -> None:
         table.add_row(text(row["strategy"]), *cells)
     say(f"Replayed {backtest.basis}", "bold")
     console.print(table)
-    say("speed-up: what random search spends on average to do as well, over what was spent", "dim")
+    say("speed-up: how many times more random search spends on average to do as well.", "dim")
+    say("Random's own differs from 1 by luck alone; more --seeds bring it closer.", "dim")
     for note in backtest.notes:
         say(note, "yellow")
 

@@ -10,6 +10,7 @@ from campaign.evaluation import Comparison
 from campaign.reports.plots import COLOURS, GREY, drawing, label_decades, shortened
 
 _PANELS, _BARS, _ROWS = 6, 20, 60
+_NAMES = ["descriptors", "features", "model"]
 
 
 def plot_scores(comparison: Comparison, path: Path) -> None:
@@ -39,11 +40,13 @@ def plot_parity(comparison: Comparison, path: Path) -> None:
     both = held[["measured", "predicted"]].to_numpy()
     outcome = comparison.outcome
     name = shortened(outcome.name) + (f" ({outcome.unit})" if outcome.unit else "")
-    with drawing(path, 0.5 + 3 * columns, 0.4 + 3.1 * rows) as figure:
-        for place, (index, title) in enumerate(zip(shown.index, _titles(shown), strict=True)):
+    with drawing(path, 0.5 + 3 * columns, 0.4 + 3.25 * rows) as figure:
+        for place, index in enumerate(shown.index):
             axes = figure.add_subplot(rows, columns, place + 1)
             _parity(axes, held[held["rank"] == index + 1], (both.min(), both.max()), outcome.log)
-            axes.set_title(f"{index + 1}. {shortened(title, 36)}", loc="left")
+            chosen, features, model = (shortened(table[name][index], 30) for name in _NAMES)
+            method = model if features == "none" else shortened(f"{features} · {model}", 34)
+            axes.set_title(f"{index + 1}. {chosen}\n{method}", loc="left")
             figures = f"RMSE {table['rmse'][index]:.3g}\nR² {table['r2'][index]:.2f}"
             axes.text(0.05, 0.96, figures, transform=axes.transAxes, va="top")
         figure.supxlabel(f"measured {name}", size=10)
@@ -78,5 +81,5 @@ def plot_importance(comparison: Comparison, path: Path) -> None:
 
 
 def _titles(table: pd.DataFrame) -> list[str]:
-    parts = table[["descriptors", "features", "model"]].to_numpy()
+    parts = table[_NAMES].to_numpy()
     return [shortened(" · ".join(part for part in row if part != "none"), 48) for row in parts]
