@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from campaign.workspace.checking import Checked
-    from campaign.workspace.telling import Receipt
+    from campaign.workspace.merging import OnConflict, Receipt
 
 Location = str | os.PathLike[str]
 
@@ -102,8 +102,8 @@ class Campaign:
             )
         else:
             table = Table.from_frame(results, "the results")
-        on_conflict = "correct" if correct else "replicate" if replicate else "refuse"
-        return tell(workspace, table, on_conflict, dry_run)  # type: ignore[arg-type]
+        on_conflict: OnConflict = "correct" if correct else "replicate" if replicate else "refuse"
+        return tell(workspace, table, on_conflict, dry_run)
 
     def run(self, watch: Callable[[], None] = lambda: None) -> str:
         """Runs, or goes on, until a limit is reached; returns which. `watch` is called often."""

@@ -12,7 +12,7 @@ from campaign.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from campaign.workspace.checking import Checked
-    from campaign.workspace.telling import Receipt
+    from campaign.workspace.merging import Receipt
 
 _SET_ASIDE_SHOWN = 20
 
@@ -82,10 +82,7 @@ def print_receipt(receipt: "Receipt", dry_run: bool) -> None:
 
 
 def spell_readings(readings: Mapping[str, Reading]) -> str:
-    return ", ".join(
-        f"{name} {reading}" + ("" if reading.sd is None else f" ± {reading.sd:.2g}")
-        for name, reading in readings.items()
-    )
+    return ", ".join(f"{name} {reading.with_error()}" for name, reading in readings.items())
 
 
 def print_trial(trial: Mapping[str, Any]) -> None:

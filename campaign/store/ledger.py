@@ -92,8 +92,8 @@ class Ledger:
     def add_result(self, number: int, result: Result) -> None:
         trial = self.trial(number)
         result = result._replace(time=self._time)
-        setup, fields, structure = trial.basis
-        meaning = {"setup": setup, "content": digest(fields + structure)}
+        setup, *content = trial.basis
+        meaning = {"setup": setup, "content": digest("".join(content))}
         self._append(schema.result, trial=number, **meaning, **result._asdict())
         self._change(number, results=(*trial.results, result))
 

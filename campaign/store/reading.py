@@ -53,7 +53,7 @@ def _trials_after(connection: Connection, revision: int) -> Iterable[Trial]:
             candidate=row["candidate"],
             simulator=row["simulator"],
             status=Status(row["status"]),
-            basis=Basis(row["setup"], row["fields"], row["structure"]),
+            basis=Basis(row["setup"], row["fields"], row["structure"], row["answers"]),
             remark=row["remark"],
             batch=row["batch"],
             why=row["why"],

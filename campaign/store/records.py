@@ -42,6 +42,9 @@ class Reading(NamedTuple):
     def __str__(self) -> str:
         return {-1: "<", 0: "", 1: ">"}[self.bound] + f"{self.value:.10g}"
 
+    def with_error(self) -> str:
+        return str(self) if self.sd is None else f"{self} ± {self.sd:.3g}"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -60,7 +63,8 @@ class Basis(NamedTuple):
 
     setup: str  # Setup.digest
     fields: str  # the candidate's columns or parameters, as JSON
-    structure: str  # a hash of its CIF, or ""
+    structure: str = ""  # a hash of its CIF
+    answers: str = "{}"  # what a `table` simulator holds for it, as JSON
 
 
 class Result(NamedTuple):

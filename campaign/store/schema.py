@@ -46,6 +46,7 @@ trial = Table(
     Column("setup", ForeignKey("setup.digest"), nullable=False),
     Column("fields", Text, nullable=False),  # JSON, parsed only by those who need it
     Column("structure", String, nullable=False),
+    Column("answers", Text, nullable=False),
     Column("strikes", Integer, nullable=False),
 )
 

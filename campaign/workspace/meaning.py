@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from campaign.workspace.workspace import Workspace
 
 OldResults = Literal["keep", "apart"]
-_ANSWER = "the known "  # marks, among a candidate's fields, what a `table` simulator holds for it
 
 
 class Stale(NamedTuple):
@@ -53,14 +52,16 @@ class Meaning:
         self._issued[setup.digest] = setup
         cifs = self._workspace.space.structures([entry.id for entry in entries])
         hashes = {name: digest(" ".join(text.split())) for name, text in cifs.items()}
-        fields = [dict(entry.fields) for entry in entries]
-        if answers := self._workspace.answers.get(simulator.name):
-            for own, result in zip(fields, answers.results(entries), strict=True):
-                readings = result.readings if result else {}
-                own.update({_ANSWER + name: reading.value for name, reading in readings.items()})
+        answers = self._workspace.answers.get(simulator.name)
+        known = answers.results(entries) if answers else [None] * len(entries)
         return [
-            Basis(setup.digest, json.dumps(own), hashes.get(entry.id, ""))
-            for entry, own in zip(entries, fields, strict=True)
+            Basis(
+                setup.digest,
+                json.dumps(dict(entry.fields)),
+                hashes.get(entry.id, ""),
+                json.dumps({n: r.value for n, r in result.readings.items()}) if result else "{}",
+            )
+            for entry, result in zip(entries, known, strict=True)
         ]
 
     def today(self, trials: Sequence[Trial], simulator: SimulatorSettings) -> list[Basis]:
@@ -140,9 +141,7 @@ class Meaning:
         workspace = self._workspace
         columns = workspace.space.defining if simulator.is_lab else workspace.space.columns
         read = simulator.science.columns_read(columns)
-        answers = workspace.answers.get(simulator.name)
-        known = [_ANSWER + name for name in answers.outcomes] if answers else []
-        return [name for name in read if name not in workspace.result_columns] + known
+        return [name for name in read if name not in workspace.result_columns]
 
 
 @lru_cache(maxsize=256)
@@ -168,13 +167,16 @@ def _setup_change(old: Setup, new: Setup, written: set[str]) -> str | None:
 def _candidate_change(trial: Trial, today: Basis, read: Sequence[str]) -> str | None:
     if trial.basis.structure not in ("", today.structure):
         return f"the structure of {trial.candidate!r} has changed"
-    if trial.basis.fields == today.fields:
+    if trial.basis[1:] == today[1:]:
         return None
-    then: Mapping[str, Scalar] = trial.asked.fields
-    now = json.loads(today.fields)
-    for name in read:
-        if not same_value(then.get(name), now.get(name)):
-            return f"{name} of {trial.candidate!r} has changed from {then[name]!r} to {now[name]!r}"
+    answers = json.loads(today.answers)
+    for label, then, now, names in (
+        ("", trial.asked.fields, json.loads(today.fields), read),
+        ("the known ", json.loads(trial.basis.answers), answers, answers),
+    ):
+        for name in (name for name in names if not same_value(then.get(name), now.get(name))):
+            change = f"has changed from {then[name]!r} to {now[name]!r}"
+            return f"{label}{name} of {trial.candidate!r} {change}"
     return None
 
 

@@ -10,7 +10,6 @@ from campaign.core.work import Progress, quietly
 from campaign.dispatch.executor import Executor
 from campaign.dispatch.local import LocalExecutor, available_cpus
 from campaign.spec.loading import SPEC_FILE, load_spec
-from campaign.spec.spec import TRIAL_COLUMNS
 from campaign.store.records import Attempt, digest
 from campaign.store.store import Store
 from simulators.outside import Replay
@@ -60,15 +59,7 @@ class Workspace:
     def space(self) -> "Space":
         from campaign.spaces.opening import open_space
 
-        space = open_space(self.spec.space, self.folder)
-        taken = {name.casefold() for name in (*TRIAL_COLUMNS, *self.result_columns)}
-        for name in space.identity if self.spec.is_parametric else ():
-            if name.casefold() in taken:
-                raise InputError(
-                    f"{SPEC_FILE}: the parameter {name!r} has the name of an outcome, or of a "
-                    "column of every trial. Call it otherwise."
-                )
-        return space
+        return open_space(self.spec.space, self.folder, outcomes=self.result_columns)
 
     @cached_property
     def described(self) -> "Described":
@@ -82,7 +73,7 @@ class Workspace:
         settings = self.spec.space.model_copy(update={"descriptors": tuple(descriptors)})
         own = settings == self.spec.space
         return describe(
-            self.space if own else open_space(settings, self.folder),
+            self.space if own else open_space(settings, self.folder, outcomes=self.result_columns),
             settings,
             self.folder,
             outcomes=self.result_columns,
@@ -135,6 +126,7 @@ class Workspace:
     def _inputs(self) -> list[Path]:
         spec = self.spec
         named = [SPEC_FILE, spec.space.table, spec.space.structures]
+        named += [parameter.table for parameter in (spec.space.parameters or {}).values()]
         named += [spec.history.table] if spec.history else []
         named += [s.science.table for s in spec.simulators if isinstance(s.science, Replay)]
         return [self.path(name) for name in named if name]

@@ -42,6 +42,7 @@ def upgrade() -> None:
         Column("setup", String, ForeignKey("setup.digest"), nullable=False),
         Column("fields", Text, nullable=False),
         Column("structure", String, nullable=False),
+        Column("answers", Text, nullable=False),
         Column("strikes", Integer, nullable=False),
     )
     op.create_table(
