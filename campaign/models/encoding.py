@@ -9,6 +9,7 @@ from campaign.core.candidates import Descriptor
 
 _SAMPLE = 4096
 _LEVELS = np.linspace(0, 1, 33)
+_RANK = 0.25  # the weight of a number's rank, against its place in the range
 _TILE = 8192
 _REACH = 3.0  # how many ranges beyond the reference a number may land
 
@@ -16,7 +17,7 @@ _REACH = 3.0  # how many ranges beyond the reference a number may land
 class Encoding:
     """Learned from descriptors alone, so the whole pool may serve as the `reference` (N, d).
 
-    A number becomes the average of its rank and its place in the range: ranks tame skewed
+    A number becomes a blend of its rank and its place in the range: ranks tame skewed
     descriptors, and the range keeps extreme candidates apart. A gap takes the median and, where
     the reference has gaps, is marked in an added column. A missing category is a level of its own.
     """
@@ -63,7 +64,9 @@ def _knots(values: Floats) -> tuple[Floats, Floats]:
     else:
         span = raw[-1] - raw[0]
         rank = np.bincount(tie, _LEVELS) / np.bincount(tie)
-        place = ((rank - rank[0]) / (rank[-1] - rank[0]) + (raw - raw[0]) / span) / 2
+        place = (
+            _RANK * (rank - rank[0]) / (rank[-1] - rank[0]) + (1 - _RANK) * (raw - raw[0]) / span
+        )
     return (
         np.r_[raw[0] - _REACH * span, raw, raw[-1] + _REACH * span],
         np.r_[place[0] - _REACH / 2, place, place[-1] + _REACH / 2],

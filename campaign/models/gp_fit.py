@@ -69,8 +69,8 @@ def _prior(kernel: MixedKernel, x: Floats) -> tuple[Floats, Floats]:
     correlated however many descriptors there are.
     """
     constant = int((np.ptp(x[:, kernel.numbers], axis=0) == 0).sum())
-    length = 0.5 * math.log(max(kernel.terms - constant, 1)) + T.get("len", -0.5)
-    centre = np.r_[T.get("noise", -3.0), 0.0, T.get("trend", -2.3), np.full(kernel.terms, length)]
+    length = 0.5 * math.log(max(kernel.terms - constant, 1)) + T.get("len", -0.1)
+    centre = np.r_[T.get("noise", -2.5), 0.0, T.get("trend", -2.3), np.full(kernel.terms, length)]
     centre[3 + kernel.number_count :] += T.get("cat", 0.8)
     width = np.r_[
         T.get("noise_w", 1.5),

@@ -19,8 +19,8 @@ from campaign.models.contract import Data, Fitted, ModelState, Prediction
 from campaign.models.kernel import MixedKernel
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-_TILE = 2**24 if DEVICE.type == "cuda" else 2**17  # covariances at a time; a CPU's stay in cache
-_DIRECTIONS = 96  # how much of the results' information `bound` uses
+_TILE = 2**24 if DEVICE.type == "cuda" else 2**19  # covariances at a time; a CPU's stay in cache
+_DIRECTIONS = 31  # how much of the results' information `bound` uses
 _ROUNDING = 2e-4  # of the prior variance: more than single precision can lose
 
 
@@ -84,15 +84,17 @@ class Posterior(Fitted):
 
     def bound(self, x: Floats) -> Prediction:
         """Knowing only a few combinations of the results leaves no less variance than all do."""
+        # Weights that cancel one another, as on very smooth outcomes, need double precision.
+        cancels = float(self.weights.norm() * self.lower[0, 0] ** 2) > 2e3
+        dtype = torch.float64 if cancels else torch.float32
+        summary = self._summary.to(dtype)
 
         def rough(tile: Tensor, across: Tensor) -> tuple[Tensor, Tensor]:
-            projected = across @ self._summary
+            projected = across @ summary
             prior = self._kernel.variances(tile) * (1 + _ROUNDING)
             return projected[:, 0], prior - projected[:, 1:].square().sum(1)
 
-        # Weights that cancel one another, as on very smooth outcomes, need double precision.
-        cancels = float(self.weights.norm() * self.lower[0, 0] ** 2) > 2e3
-        return self.predict(x) if cancels else self._tiled(x, torch.float32, rough)
+        return self._tiled(x, dtype, rough)
 
     def condition(self, x: Floats) -> "Posterior":
         held = tensor(x)
@@ -143,7 +145,7 @@ class Posterior(Fitted):
             sketch = tensor(np.random.default_rng(0).standard_normal((n, _DIRECTIONS)))
             basis = torch.linalg.qr(self.lower.T @ (self.lower @ (self.lower.T @ sketch))).Q
         combinations = torch.linalg.solve_triangular(self.lower.T, basis, upper=True)
-        return torch.cat([self.weights[:, None], combinations], 1).float()
+        return torch.cat([self.weights[:, None], combinations], 1)
 
     def _tiled(
         self,

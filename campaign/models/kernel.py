@@ -79,8 +79,9 @@ class _Matern(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, squared: Tensor) -> Tensor:
-        root = squared.clamp_(0, 2500).sqrt()  # farther, exp turns subnormal and slow
-        decay = root.neg().exp_()
+        squared = squared.clamp_(1e-30, 2500)  # farther, the decay turns subnormal and slow
+        root = squared.rsqrt().mul_(squared)  # rsqrt and exp2 take half the time of sqrt and exp
+        decay = (root * -math.log2(math.e)).exp2_()
         slope = torch.addcmul(decay, decay, root, out=root)
         ctx.save_for_backward(slope)
         return torch.addcmul(slope, decay, squared, value=1 / 3, out=decay)

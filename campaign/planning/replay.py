@@ -43,13 +43,13 @@ def replay(
     starts: Sequence[tuple[int, int]] = (),
     related: History | None = None,
     outlook: bool = False,
-    until: int | None = None,
+    until: Sequence[int] = (),
 ) -> Replay:
     """Runs until the `evaluations` of the last simulator, the `cost` or the pool is used up.
 
     `answers` has one entry a simulator, the truth last. `starts` are the first trials, each as
     (row, simulator), and count against the budget. `related` only teaches, like [history].
-    `until` is a row whose result from the last simulator ends the replay early.
+    The last simulator's result for any row in `until` ends the replay early.
     """
     truth = len(answers) - 1
     trials = _run(candidates, answers, starts)
@@ -62,7 +62,7 @@ def replay(
     while True:
         true_rows = trials.row[trials.simulator == truth]
         left = None if evaluations is None else evaluations - len(true_rows)
-        if (left is not None and left <= 0) or (true_rows == until).any():
+        if (left is not None and left <= 0) or np.isin(true_rows, until).any():
             break
         cost_left = None if cost is None else cost - float(np.nansum(trials.cost))
         order = Order(batch, seed, number, fidelities, left, cost_left, outlook)
