@@ -34,3 +34,7 @@ class Region(ABC):
     @abstractmethod
     def point(self, x: Floats) -> dict[str, Scalar]:
         """The parameters of x (d,)."""
+
+    def shares(self, x: Floats, like: Floats) -> Bools:
+        """(N,) which points could be in one batch with `like` (d,)."""
+        return np.asarray((x[:, self.shared] == like[self.shared]).all(axis=1))
