@@ -82,7 +82,7 @@ def backtest(folder: str | Path, *, progress: Progress = quietly, **options: Any
         searches[name].append(_search(stage, spec.aim, strategies[name], limits, seed, yardstick))
 
     longest = max(search.total for each in searches.values() for search in each)
-    grid = np.linspace(0, longest, _GRID + 1) if limits.cost else np.arange(int(longest) + 1)
+    grid = np.linspace(0, longest, _GRID + 1) if limits.cost else np.arange(longest + 1)
     scores = {
         name: np.array([one.score[np.searchsorted(one.spent, grid, "right") - 1] for one in each])
         for name, each in searches.items()

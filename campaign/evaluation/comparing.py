@@ -76,7 +76,7 @@ def compare(folder: str | Path, *, progress: Progress = quietly, **options: Any)
     top = _top(settings, spec.aim, len(known))
     counts = metrics.resamples(groups, seed)
     scaled: Callable[[Floats], Floats] = np.log10 if outcome.log else np.asarray
-    scores = {}
+    scores: dict[Contender, dict[str, Floats]] = {}
     for contender, predicted in held.items():
         progress("Resampling", len(scores), len(held))
         scores[contender] = metrics.score(predicted, counts, scaled, _merit(spec.aim, outcome), top)

@@ -28,12 +28,12 @@ class Known:
         return len(self.entries)
 
     def __getitem__(self, which: Bools) -> "Known":
-        series = {name: Series(*(part[which] for part in s)) for name, s in self.series.items()}
+        series = {name: Series._make(part[which] for part in s) for name, s in self.series.items()}
         return Known(list(compress(self.entries, which)), series, self.cost[which])
 
     def __add__(self, later: "Known") -> "Known":
         series = {
-            name: Series(*map(np.concatenate, zip(self.of(name), later.of(name), strict=True)))
+            name: Series._make(map(np.append, self.of(name), later.of(name)))
             for name in {**self.series, **later.series}
         }
         return Known([*self.entries, *later.entries], series, np.r_[self.cost, later.cost])

@@ -21,7 +21,7 @@ class Yardstick(ABC):
     """A search is `rows`: the candidates that the last simulator ran, in order. 1 is perfect."""
 
     name: str
-    until: int | None = None  # a row that, once found, leaves nothing to find
+    until: Sequence[int] = ()  # any of these rows, once found, leaves nothing to find
 
     @abstractmethod
     def curve(self, rows: Ints, strategy: Strategy) -> Floats:
@@ -69,7 +69,7 @@ class Share(Yardstick):
     def _found(self, rows: Ints) -> Ints:
         new = np.zeros(len(rows), bool)
         new[np.unique(rows, return_index=True)[1]] = True
-        return np.minimum(np.r_[0, np.cumsum(new & self._sought[rows])], self._wanted)
+        return np.append(0, np.cumsum(new & self._sought[rows])).clip(max=self._wanted)
 
 
 class Rank(Yardstick):
@@ -79,8 +79,7 @@ class Rank(Yardstick):
         ordered = np.sort(standing)
         self._rank = len(ordered) + 1 - np.searchsorted(ordered, standing, side="right")
         self._as_good = len(ordered) - np.searchsorted(ordered, standing, side="left")
-        if ordered[-1] > ordered[-2]:
-            self.until = int(np.argmax(standing))
+        self.until = np.flatnonzero(self._rank == 1).tolist()
 
     def curve(self, rows: Ints, strategy: Strategy) -> Floats:
         return np.minimum.accumulate(np.r_[float(len(self._rank)), self._rank[rows]])
@@ -111,7 +110,7 @@ class Accuracy(Yardstick):
             np.mean([self._r2(target, rows[:count], strategy) for target in self._targets])
             for count in counts
         ]
-        return np.interp(np.arange(len(rows) + 1), counts, scores)
+        return np.asarray(np.interp(np.arange(len(rows) + 1), counts, scores))
 
     def _r2(self, target: Target, rows: Ints, strategy: Strategy) -> float:
         usable = target.values > (0 if target.log else -np.inf)

@@ -31,11 +31,11 @@ class Lasso(Regressor):
     def recipe(self, results: int, seed: int) -> Recipe:
         from sklearn import linear_model
         from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
 
+        # Not standardised: a descriptor that hardly varies among the results would be blown up.
         lasso = linear_model.Lasso(max_iter=500, tol=1e-3)
-        grid = {"lasso__alpha": [0.3, 0.1, 0.03, 0.01, 0.003, 0.001]}
-        return Recipe(make_pipeline(StandardScaler(), lasso), grid)
+        grid = {"lasso__alpha": [0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4]}
+        return Recipe(make_pipeline(lasso), grid)
 
 
 class KernelRidge(Regressor):

@@ -92,7 +92,7 @@ def test_random_search_has_no_speed_up(kind):
     searches = [rng.permutation(1000) for _ in range(2000)]
     until = kind == "rank until found"
     searches = [
-        rows[: np.argmax(rows == yardstick.until) + 1 if until else 50] for rows in searches
+        rows[: np.argmax(np.isin(rows, yardstick.until)) + 1 if until else 50] for rows in searches
     ]
     spent = np.mean([len(rows) for rows in searches])
     assert yardstick.random_draws(searches) == pytest.approx(spent, rel=0.1)

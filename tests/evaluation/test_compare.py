@@ -15,8 +15,11 @@ from campaign.models.kinds import MODELS
 QUICK = {"models": "neighbours", "folds": 3}
 
 
-def test_the_printed_lines_select_the_winner(create, folder):
-    campaign = create(descriptors=["junk"], model={"kind": "forest", "trees": 20})
+def test_the_printed_lines_select_the_winner(create, folder, pool):
+    model = {"kind": "forest", "trees": 20}
+    campaign = create(pool.drop(columns="y"), ["junk"], model=model, simulator={"kind": "lab"})
+    campaign.tell(pool[["id", "y"]][:70])
+    stored = (folder / "campaign.db").read_bytes()
     options = ["--model", "lasso,neighbours", "--descriptors", "a,b", "--folds", "3"]
     result = CliRunner().invoke(app, ["compare", str(folder), *options], catch_exceptions=False)
     scores = pd.read_csv(folder / "compare.csv")
@@ -25,7 +28,7 @@ def test_the_printed_lines_select_the_winner(create, folder):
     assert 0.04 < scores["rmse_low"][0] < scores["rmse"][0] < scores["rmse_high"][0] < 0.1
     assert list(pd.read_csv(folder / "compare-importance.csv")["descriptor"]) == ["a", "b"]
     assert len([png for png in folder.glob("*.png") if png.read_bytes()[1:4] == b"PNG"]) == 3
-    assert not (folder / "campaign.db").exists()
+    assert (folder / "campaign.db").read_bytes() == stored
 
     lines = result.stdout.partition("campaign.toml:")[2]
     assert "remove trees" in lines

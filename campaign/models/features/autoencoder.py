@@ -24,7 +24,7 @@ class Autoencoder(Transform):
         return once(self, data, lambda key: self._fit(data, state, key))
 
     def _fit(self, data: Data, state: ModelState, key: str) -> Mapped:
-        kept = dict(state) if state.get("key") == key else {"key": key}
+        kept: dict[str, Any] = dict(state) if state.get("key") == key else {"key": key}
 
         def learn(x: Floats) -> Project:
             centre, spread = x.mean(axis=0), np.sqrt(x.var(axis=0).mean())

@@ -22,7 +22,7 @@ def once(transform: Transform, data: Data, fit: Callable[[str], Mapped]) -> Mapp
     digest = hashlib.sha256(repr((transform, data.descriptors)).encode())
     digest.update(np.ascontiguousarray(reference(data)).data)
     key = digest.hexdigest()[:32]
-    mapped = _fitted[key] = _fitted.pop(key, None) or fit(key)
+    mapped = _fitted[key] = _fitted.pop(key) if key in _fitted else fit(key)
     for oldest in list(_fitted)[:-_REMEMBERED]:
-        _fitted.pop(oldest, None)
+        del _fitted[oldest]
     return mapped
