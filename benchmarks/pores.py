@@ -61,6 +61,7 @@ def main() -> None:
     timed, theirs = timed.drop(crashed), theirs.drop(crashed)
     sizes = ["lcd_A", "pld_A"]
     error = (mine[sizes] - published[sizes]).abs()
+    difference = (timed - theirs)[[*sizes, *ZEO_NAMES]].abs()
     speedup = theirs.cpu_s / timed.cpu_s
     figures = {
         "structures": len(mine),
@@ -76,7 +77,8 @@ def main() -> None:
             "our_cpu_s": round(timed.cpu_s.sum(), 2),
             "zeo_cpu_s": round(theirs.cpu_s.sum(), 2),
             "speedup_least_median_most": np.percentile(speedup, [0, 50, 100]).round().tolist(),
-            "largest_difference": (timed - theirs)[[*sizes, *ZEO_NAMES]].abs().max().to_dict(),
+            "median_difference": difference.median().to_dict(),
+            "largest_difference": difference.max().to_dict(),
             "published_against_default_radii_A": (published - theirs)[sizes].abs().max().to_dict(),
         },
     }

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import spglib
 
+from simulators.arrays import Floats
 from simulators.crystal.cif import read_crystal
 from simulators.crystal.neighbours import pairs
 from simulators.crystal.structure import Crystal
@@ -13,6 +14,7 @@ spglib.error.OLD_ERROR_HANDLING = False  # raise, and do not return None
 
 _SAME_SITE_A = 0.01
 _SURROUNDINGS_A = 6.0
+_CLEAR_GAP = 0.005  # relative; more than rounded coordinates explain
 
 
 @lru_cache(maxsize=1)  # each descriptor family asks for the same structure in turn
@@ -21,19 +23,33 @@ def read_standard(text: str) -> Crystal:
 
     A grid over it samples the same places for every way of writing the crystal.
     """
-    written = read_crystal(text)
+    crystal = _primitive(read_crystal(text)).reduced()
+    origin = crystal.fractional[_crowding(crystal).argmax()]
+    return Crystal(crystal.cell, crystal.numbers, (crystal.fractional - origin) % 1)
+
+
+def _primitive(crystal: Crystal) -> Crystal:
+    # spglib tries a translation for each atom of the rarest type, which takes minutes in a large
+    # cell. So the most crowded atoms, down to the first clear gap, get a type of their own.
+    crowding = _crowding(crystal)
+    descending = np.sort(crowding)[::-1]
+    gaps = np.diff(descending, append=-np.inf) < -_CLEAR_GAP * descending[0]
+    types = 2 * crystal.numbers + (crowding >= descending[gaps.argmax()])
     primitive = spglib.standardize_cell(
-        (written.cell.tolist(), written.fractional.tolist(), written.numbers.tolist()),
+        (crystal.cell.tolist(), crystal.fractional.tolist(), types.tolist()),
         to_primitive=True,
         no_idealize=True,
         symprec=_SAME_SITE_A,
     )
     assert primitive is not None
-    cell, fractional, numbers = map(np.asarray, primitive)
-    crystal = Crystal(cell, numbers, fractional).reduced()
-    crowding = np.zeros(len(numbers))
+    cell, fractional, types = map(np.asarray, primitive)
+    return Crystal(cell, types // 2, fractional)
+
+
+def _crowding(crystal: Crystal) -> Floats:
+    """(n,): a measure of each atom's surroundings that is equal for equivalent atoms."""
+    numbers, crowding = crystal.numbers, np.zeros(len(crystal.numbers))
     for first, second, distance in pairs(crystal, _SURROUNDINGS_A):
         weights = numbers[first] * numbers[second] * (_SURROUNDINGS_A - distance)
         crowding += np.bincount(first, weights, len(numbers))
-    origin = crystal.fractional[crowding.argmax()]
-    return Crystal(crystal.cell, numbers, (crystal.fractional - origin) % 1)
+    return crowding
