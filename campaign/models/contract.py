@@ -21,6 +21,7 @@ class Data:
     y: Floats  # (n,) of about unit spread, or all equal
     variance: Floats  # (n,) of each result's known error; 0 where none is known
     seed: int = 0  # for every random draw
+    complete: bool = False  # the descriptors are all there is to a candidate, as parameters are
     focus: int = 0  # +1 or -1 where only high or only low results have to be predicted well
     pool: Floats | None = None  # (P, d) a sample of the candidates, the same at every fit
 

@@ -62,7 +62,7 @@ def _subset(data: Data, lots: Floats, size: int) -> Ints:
     return np.sort(np.argsort(lots)[:size])
 
 
-def _prior(kernel: MixedKernel, x: Floats) -> tuple[Floats, Floats]:
+def _prior(kernel: MixedKernel, x: Floats, complete: bool) -> tuple[Floats, Floats]:
     """Centres and widths of normal priors on the logarithms: the noise's, then the kernel's.
 
     Length scales grow as √d (Hvarfner, Hellsten and Nardi, ICML 2024), which keeps candidates
@@ -78,12 +78,14 @@ def _prior(kernel: MixedKernel, x: Floats) -> tuple[Floats, Floats]:
         T.get("trend_w", 1.5),
         np.full(kernel.terms, T.get("len_w", 0.7)),
     ]
+    if complete:  # no misfit to allow for, so results may well be exact
+        centre[0], width[0] = -7.0, 2.5
     return centre, width
 
 
 def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> Floats:
     """The most probable logarithms."""
-    centre, width = _prior(kernel, data.x[rows])
+    centre, width = _prior(kernel, data.x[rows], data.complete)
     if np.ptp(data.y[rows]) == 0:
         return centre  # equal results would shrink every variance to nothing
     x, y, known = tensor(data.x[rows]), tensor(data.y[rows]), tensor(data.variance[rows])

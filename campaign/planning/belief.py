@@ -151,7 +151,11 @@ def _alone(simulator: int, evidence: Evidence, scale: Scale, noisy: bool, learn:
     surrogate = learn(simulator, evidence)
     y, error = surrogate.data.y, surrogate.data.variance
     misfit, scatter = surrogate.noise, evidence.scatter
-    if noisy and not scatter:  # nothing tells noise from misfit, so each is given half
+    if surrogate.data.complete:
+        if noisy or scatter:
+            scatter, error = np.hypot(scatter, misfit), error + misfit**2
+        misfit = 0.0
+    elif noisy and not scatter:  # nothing tells noise from misfit, so each is given half
         misfit = scatter = surrogate.noise / np.sqrt(2)
         error = error + scatter**2
     estimates = Prediction(y.copy(), np.zeros(len(y)))

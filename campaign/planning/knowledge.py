@@ -162,7 +162,8 @@ class Knowledge:
         data = Data(self.encoding.descriptors, evidence.x, evidence.y, evidence.variance)
         model, features = self.strategy.model, self.strategy.features
         pool = self.encoding(self.encoding.reference) if features else None
-        data = replace(data, seed=self.order.seed, focus=focus, pool=pool)
+        complete = self.candidates.region is not None
+        data = replace(data, seed=self.order.seed, complete=complete, focus=focus, pool=pool)
         surrogate = Surrogate.fit(model, features, data, state.get(key, {}), evidence.bound)
         self.state[key] = surrogate.state
         return surrogate

@@ -14,6 +14,9 @@ from campaign.planning.aim import Aim, Forecast
 from campaign.planning.belief import MOST_HELD
 from campaign.planning.knowledge import SUCCESS, Beliefs, Knowledge
 
+# Where one winner is sought, a true run can wait at no loss, and is wasted if cheap ones go on to
+# find a better candidate.
+_PATIENCE = 30.0
 _SUCCESS_SHARE = 0.7  # of the success rate so far, which a candidate's own chance should reach
 
 
@@ -22,6 +25,7 @@ class Valuation:
     beliefs: Beliefs  # of the columns that matter to the goal
     acquisition: Acquisition
     simulators: int
+    patience: float  # by which a true run's worth is divided
     curious: bool  # whether doubt is itself worth removing
 
     @classmethod
@@ -31,7 +35,8 @@ class Valuation:
         # In a space that is not listed, the surest hit would lie right beside the last one.
         curious = learning or (goal.find == "all" and not knowledge.listed)
         columns = list(knowledge.beliefs) if learning else aim.columns
-        merits = tried_merits(knowledge, aim)
+        merits = _tried_merits(knowledge, aim)
+        patience = T.get("pat", _PATIENCE) if knowledge.truth and goal.find == "best" else 1.0
         optimism = {"ucb": math.sqrt(strategy.beta), "greedy": 0.0, "thompson": 0.0}
         acquisition = Acquisition.of(
             aim,
@@ -51,7 +56,7 @@ class Valuation:
             for column in columns
             for belief in [knowledge.beliefs[column]]
         }
-        valuation = cls(beliefs, acquisition, knowledge.truth + 1, curious)
+        valuation = cls(beliefs, acquisition, knowledge.truth + 1, patience, curious)
         history = knowledge.history
         pending = knowledge.described & (history.fate == Fate.PENDING)
         for simulator in np.unique(history.simulator[pending]):
@@ -85,7 +90,7 @@ class Valuation:
                 if term.simulator >= 0:
                     shares[term.simulator] += part / resolved[-1]
         shares /= max(len(self.beliefs) - (SUCCESS in self.beliefs), 1)
-        shares[-1] = 1
+        shares[-1] = 1 / self.patience
         with np.errstate(divide="ignore"):
             return forecast, np.log(shares)
 
@@ -97,7 +102,7 @@ class Valuation:
         return np.asarray(np.log(doubt) + self.acquisition(forecast, ceiling))
 
 
-def tried_merits(knowledge: Knowledge, aim: Aim) -> Floats:
+def _tried_merits(knowledge: Knowledge, aim: Aim) -> Floats:
     """(n, k) the believed merits of the acceptable candidates that any simulator has answered for.
 
     Until there is one, those of [history] count too.
@@ -117,7 +122,8 @@ def tried_merits(knowledge: Knowledge, aim: Aim) -> Floats:
     values = {
         c: knowledge.beliefs[c].values(knowledge.x[at], knowledge.who[at]).mean for c in aim.columns
     }
-    return aim.merits(values)[aim.accepts(values)]
+    accepted = aim.accepts(values)
+    return aim.merits(values)[accepted]
 
 
 def _rank(knowledge: Knowledge, tried: int) -> int:
