@@ -129,7 +129,12 @@ class Campaign:
         """After a change of settings or files: the old results teach and win no more."""
         return self.workspace.meaning.settle("apart")
 
-    def status(self) -> CampaignStatus:
+    def status(self, refit: bool = False) -> CampaignStatus:
+        """Estimates and advice are those of the last batch's model, unless it is `refit`."""
+        if refit:
+            from campaign.workspace import proposing
+
+            proposing.refit(self.workspace)
         return read_status(self.workspace)
 
     def results(self) -> "pd.DataFrame":

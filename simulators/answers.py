@@ -8,6 +8,9 @@ from typing import Any
 from simulators.contract import Result, SetupError
 
 UNNAMED = "value"  # a bare number, which the manager takes for the goal's one outcome
+DONE_WORDS = ("done", "ok", "complete", "completed", "success")
+FAILED_WORDS = ("failed", "fail", "failure")
+TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _BOUND = re.compile(r"\s*([<>≤≥]?)=?\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
 
 
@@ -24,16 +27,17 @@ def to_result(answer: Any, source: str) -> Result:
     if not isinstance(answer, Mapping):
         raise SetupError(f'{source} gave {answer!r:.60}. It must be like {{"selectivity": 12.3}}.')
     status = str(answer.get("status", "done")).strip().lower()
-    if status not in ("done", "failed"):
-        raise SetupError(f"{source} has the status {status!r}. {answer.get('reason', '')}".strip())
+    if status not in DONE_WORDS + FAILED_WORDS:
+        why = answer.get("reason") or 'Write "done", or "failed" if the candidate is to blame'
+        raise SetupError(f"{source} has the status {status!r}. {why}")
     outcomes: dict[str, float | str] = {}
     undefined = []
     for name, value in answer.items():
         if name in ("status", "reason", "engine"):
             continue
         if isinstance(value, str):
-            if parse_bound(value):
-                outcomes[name] = value
+            if parse_bound(value) or value.lower() in TRUTH:
+                outcomes[name] = TRUTH.get(value.lower(), value)
         elif (number := _number(value)) is not None:
             if math.isfinite(number):
                 outcomes[name] = number
@@ -42,7 +46,7 @@ def to_result(answer: Any, source: str) -> Result:
     cost = outcomes.pop("cost", None)
     reason = str(answer.get("reason") or "")
     return Result(
-        status="failed" if status == "failed" else "done",
+        status="failed" if status in FAILED_WORDS else "done",
         outcomes=outcomes,
         undefined=undefined,
         reason=reason,

@@ -12,11 +12,13 @@ from pydantic import Field, field_validator
 
 from simulators.answers import to_result
 from simulators.contract import Request, Result, Scalar, SetupError, Simulator
+from simulators.files import files_under
 from simulators.job import describe_exit
 
 OUTCOMES_FILE = "outcomes.json"
 # {name}, but neither ${name} nor the braces of JSON. {{name}} is the text {name}.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\{[^{}]+\}|[^{}\"':,$\s][^{}\"':,$]*)\}")
+_READ_FILE = re.compile(r"""(?<!>)(?<!> )\{dir\}/([^\s"';|&<>]+)""")  # not after a redirection
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "csh", "tcsh", "fish"}
 
 
@@ -74,12 +76,15 @@ class Command(Simulator):
         return "seed" in self._names(self.command)
 
     def input_files(self, campaign: Path) -> list[Path]:
-        named = [
-            Path(_fill(argument[argument.index("{dir}") :], {"dir": str(campaign)}))
-            for argument in self.command
-            if self._names([argument]) == ["dir"]
+        """The files that the command names; with `inputs`, only the first of them, and those."""
+        whole = [w.removeprefix("{dir}/") for w in self.command if w.startswith("{dir}/")]
+        within = [name for word in self.command for name in _READ_FILE.findall(word)]
+        names = [
+            n for n in dict.fromkeys(whole + within) if not (self._names([n]) or n.endswith(".log"))
         ]
-        return named + [campaign / name for name in self.inputs]
+        return [campaign / name for name in names[: 1 if self.inputs else None]] + files_under(
+            campaign, self.inputs
+        )
 
     def columns_read(self, columns: Sequence[str]) -> Sequence[str]:
         named = self._names(self.command)

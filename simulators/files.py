@@ -27,6 +27,15 @@ def write_durably(path: Path, content: Any) -> None:
         os.close(folder)
 
 
+def files_under(campaign: Path, names: list[str]) -> list[Path]:
+    """The named files, and those within the named folders."""
+    paths = [campaign / name for name in names]
+    found = (
+        file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
+    )
+    return [file for file in found if not file.is_dir() and "__pycache__" not in file.parts]
+
+
 def read_json(path: Path) -> dict[str, Any] | None:
     """None for a file that is absent, cut short or not a JSON object."""
     try:

@@ -12,6 +12,7 @@ from pydantic import field_validator
 
 from simulators.answers import UNNAMED, to_result
 from simulators.contract import Request, Result, SetupError, Simulator
+from simulators.files import files_under
 
 
 class Function(Simulator):
@@ -55,7 +56,7 @@ class Function(Simulator):
                 raise SetupError(f"{path} does not exist.")
         if source := self._source(campaign):
             try:
-                table = symtable(source.read_text("utf-8-sig"), source.name, "exec")
+                table = symtable(source.read_text("utf-8-sig", "replace"), source.name, "exec")
             except SyntaxError as error:
                 raise SetupError(f"{source.name}, line {error.lineno}: {error.msg}.") from error
             if name not in table.get_identifiers() and b"import *" not in source.read_bytes():
@@ -65,7 +66,7 @@ class Function(Simulator):
 
     def input_files(self, campaign: Path) -> list[Path]:
         source = self._source(campaign)
-        return ([source] if source else []) + [campaign / name for name in self.inputs]
+        return ([source] if source else []) + files_under(campaign, self.inputs)
 
     def _source(self, campaign: Path) -> Path | None:
         module = self.function.rpartition(":")[0]

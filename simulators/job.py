@@ -6,6 +6,7 @@ manager: it keeps its own limits, and leaves its result in a file.
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -38,8 +39,9 @@ def _worker_command(setup: list[str]) -> list[str]:
     worker = [sys.executable, "-P", "-m", "simulators.worker"]
     if not setup:
         return worker
-    # A login shell, because that is where clusters define `module`.
-    return ["bash", "-lec", "\n".join([*setup, 'exec "$@"']), "setup", *worker]
+    # A login shell, because that is where clusters define `module`. It resets the PATH, though.
+    path = f"PATH={shlex.quote(os.environ['PATH'])}:$PATH"
+    return ["bash", "-lec", "\n".join([path, *setup, 'exec "$@"']), "setup", *worker]
 
 
 def _memory_bytes(pid: int) -> int:

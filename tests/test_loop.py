@@ -98,11 +98,11 @@ def test_a_crash_is_retried_then_lost_but_a_failure_is_final(make_campaign):
 def test_a_broken_set_up_pauses_the_run_and_wastes_no_trial(make_campaign):
     budget = {"evaluations": 8}
     campaign = make_campaign(
-        simulator=shell("""echo '{"Y": 1}' > outcomes.json""", retries=0),
+        simulator=shell("""echo '{"z": 1}' > outcomes.json""", retries=0),
         budget=budget,
         run={"workers": 1},
     )
-    with pytest.raises(CampaignError, match=r"paused: 4 trials .* has no 'y', only Y"):
+    with pytest.raises(CampaignError, match=r"paused: 4 trials .* has no 'y', only z"):
         campaign.run()
     assert campaign.status()["state"] == "paused"
     with pytest.raises(CampaignError, match="--resume"):
@@ -110,6 +110,15 @@ def test_a_broken_set_up_pauses_the_run_and_wastes_no_trial(make_campaign):
     make_campaign(simulator=shell(ANSWER), budget=budget)
     campaign.run()
     assert campaign.results().status.tolist() == ["done"] * 8
+
+
+def test_an_outcome_that_never_comes_is_named(make_campaign):
+    simulator = shell("""echo '{"Y": 1, "stabel": "yes", "status": "ok"}' > outcomes.json""")
+    goal = {"maximize": "y", "require": "stable == yes"}
+    campaign = make_campaign(simulator=simulator, goal=goal, budget={"evaluations": 1})
+    with pytest.raises(CampaignError, match="has 'stable', which the goal needs"):
+        campaign.run()
+    assert campaign.results()[["y", "stabel"]].to_numpy().tolist() == [[1, 1]]
 
 
 def test_a_full_disk_pauses_the_run_and_loses_no_trial(make_campaign, monkeypatch):

@@ -118,11 +118,16 @@ def stop(
     say(f"No further job will start. {running}. To go on: campaign resume {folder}")
 
 
-def status(folder: Folder, as_json: Json = False) -> None:
+def status(
+    folder: Folder,
+    as_json: Json = False,
+    refit: Annotated[bool, typer.Option("--refit", help="Fit the latest results first.")] = False,
+) -> None:
     """Show progress, the leaders, the model's health and what is left to find."""
     from campaign.reports.status import print_status
 
-    found = open_campaign(folder).status()
+    with working_on(folder, "Fitting" if refit else "") as campaign:
+        found = campaign.status(refit)
     if as_json:
         typer.echo(json.dumps(found, indent=1))
     else:

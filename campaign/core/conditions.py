@@ -17,7 +17,6 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _PATTERN = re.compile(r"([^<>=!≤≥≠]+)(<=|>=|==|!=|[<>=≤≥≠])([^<>=].*)")
-TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from campaign.core.arrays import Bools, Floats
-from campaign.core.conditions import TRUTH, Condition
+from campaign.core.conditions import Condition
 from campaign.core.errors import InputError, suggest
 from campaign.spaces.cells import is_text
 from campaign.spaces.table import Table
+from simulators.answers import TRUTH
 
 
 def narrow(

@@ -42,7 +42,6 @@ def refuse_to_overwrite_results(campaign: Campaign, path: Path) -> None:
         raise InputError(
             f"{path} exists, and may hold results. Move it, or name another file."
         ) from error
-    if receipt.stored:
-        raise InputError(
-            f"{path} holds results that were not told yet. Tell it, or name another file."
-        )
+    if receipt.stored or receipt.ignored_columns:
+        what = "results" if receipt.stored else f"the column {receipt.ignored_columns[0]!r}"
+        raise InputError(f"{path} holds {what}, not told yet. Tell it, or name another file.")

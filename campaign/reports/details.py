@@ -28,7 +28,9 @@ def print_check(workspace: Workspace, checked: "Checked", everything: bool) -> N
         )
     say(f"Descriptors ({len(names):,}): {', '.join(names[:12])}{', …' if len(names) > 12 else ''}")
     if spec.history:
-        say(f"History: {counted(checked.earlier, 'earlier result')}")
+        idle = checked.earlier_rows - checked.earlier
+        left_out = f"; {idle:,} more rows lack an outcome, or a known candidate" if idle else ""
+        say(f"History: {counted(checked.earlier, 'earlier result')}{left_out}")
     kinds = (s.name if s.name == s.kind else f"{s.name} ({s.kind})" for s in spec.simulators)
     say(f"Simulators: {', '.join(kinds)}")
     say(f"Next: {_next_step(workspace)}")
@@ -67,6 +69,7 @@ def print_receipt(receipt: "Receipt", dry_run: bool) -> None:
         "of them never asked for": receipt.unasked,
         "corrected": receipt.corrected,
         "kept as replicates": receipt.replicates,
+        "made otherwise than asked": receipt.deviating,
         "already known": receipt.unchanged,
         "blank": receipt.blank,
     }

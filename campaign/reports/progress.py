@@ -58,6 +58,8 @@ class Display:
         line += "".join(
             f", {trials[state]:,} {state}" for state in ("failed", "lost") if trials[state]
         )
+        if status["to_ask"]:
+            line += f", {status['to_ask']:,} waiting for `campaign ask`"
         if best := status["best"]:
             name, value = next(iter(best["outcomes"].items()))
             line += f"; best {name} {measured(value)} ({leader_name(best)[:40]})"

@@ -99,7 +99,7 @@ def _outlook(status: CampaignStatus) -> list[str]:
         lines.append(f"Chance that a better candidate remains: {status['chance_better']:.0%}.")
     if status["trials"]["done"]:
         unseen = status["unseen_results"]
-        stale = f" (the model has yet to see {counted(unseen, 'result')})" if unseen else ""
+        stale = f" (without {counted(unseen, 'result')}: add --refit)" if unseen else ""
         lines.append(f"Advice: {status['advice']}{stale}.")
     return lines + status["notes"]
 

@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from campaign.core.arrays import Floats, Ints
-from campaign.core.conditions import TRUTH
 from campaign.core.errors import InputError, suggest
 from campaign.spaces.cells import (
     Parsed,
@@ -23,6 +22,7 @@ from campaign.spaces.cells import (
     parse_numbers,
     tidy_text,
 )
+from simulators.answers import TRUTH
 
 if TYPE_CHECKING:
     import pandas as pd

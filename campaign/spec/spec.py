@@ -1,5 +1,6 @@
 """The whole of campaign.toml, and what follows from its tables together."""
 
+from collections.abc import Collection
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Self
@@ -99,6 +100,15 @@ class Spec(Settings):
         if name not in self.formulas:
             return [name]
         return [found for part in self.formulas[name].names for found in self.measured_for(part)]
+
+    def lacking(self, given: Collection[str]) -> dict[str, str]:
+        """The goal's outcomes that do not follow from those `given`, each with one it needs."""
+        return {
+            name: missing[0]
+            for name in self.aim.names
+            if name not in given
+            and (missing := [n for n in self.measured_for(name) if n not in given])
+        }
 
     def outcome(self, name: str) -> Outcome:
         written, science = self.outcomes.get(name, OutcomeSettings()), self.truth.science

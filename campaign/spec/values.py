@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, PlainValidator, PositiveFloat
 
-from campaign.core.conditions import TRUTH, Condition
+from campaign.core.conditions import Condition
+from simulators.answers import TRUTH
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 

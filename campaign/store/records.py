@@ -119,8 +119,23 @@ class Trial:
     @property
     def made(self) -> Entry:
         """The candidate as it was really made."""
-        actual = {k: v for result in self.results for k, v in (result.actual or {}).items()}
+        standing = (result for result in self.results if result not in self.retracted)
+        actual = {name: v for result in standing for name, v in (result.actual or {}).items()}
         return Entry(self.candidate, {**self.asked.fields, **actual}) if actual else self.asked
+
+    @cached_property
+    def retracted(self) -> list[Result]:
+        """The results that a later one took back."""
+        return [
+            result
+            for place, result in enumerate(self.results)
+            for later in self.results[place + 1 :]
+            if later.kind == "retraction" and later.replicate in (None, result.replicate)
+        ]
+
+    @property
+    def withdrawn(self) -> Sequence[Result]:
+        return self.results if self.status == Status.APART else self.retracted
 
     @cached_property
     def replicates(self) -> Mapping[int, Mapping[str, Reading]]:

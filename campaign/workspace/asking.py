@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from campaign.store.records import Snapshot, Status
-from campaign.workspace.proposing import Proposed, propose
+from campaign.workspace.proposing import Proposed, propose, refit
 from campaign.workspace.workspace import Workspace
 
 
@@ -25,6 +25,8 @@ def ask(workspace: Workspace, count: int) -> Proposed:
         return Proposed(numbers, None)
     takes = labs or list(spec.by_name)
     proposed = propose(workspace, count - len(numbers), hand_out=takes)
+    if proposed.ending:
+        refit(workspace)  # so that the last results get their estimates
     snapshot = workspace.store.snapshot()
     numbers += [number for number in proposed.trials if snapshot.trial(number).simulator in takes]
     cheaper = "the other simulators come first: their trials are queued for `campaign start`"

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from campaign.core.errors import CampaignError, InputError
+from campaign.core.errors import CampaignError, InputError, suggest
 from campaign.dispatch.executor import JobState
 from campaign.dispatch.local import search_path
 from campaign.spaces.table import Table
 from campaign.spec.loading import SPEC_FILE
 from campaign.store.records import Result
+from campaign.workspace.history import earlier_table
 from campaign.workspace.jobs import Mishap, read_mishap, read_result, seed_for, submit
 from campaign.workspace.workspace import Workspace
 from simulators.contract import SetupError
@@ -27,7 +28,8 @@ class Checked:
     candidates: int  # that may be proposed
     descriptors: list[str]
     set_aside: Mapping[str, str]
-    earlier: int  # results in [history]
+    earlier: int  # results in [history] that teach
+    earlier_rows: int
 
 
 def check(workspace: Workspace) -> Checked:
@@ -39,6 +41,7 @@ def check(workspace: Workspace) -> Checked:
         candidates=len(described.candidates.x),
         descriptors=[descriptor.name for descriptor in described.candidates.descriptors],
         set_aside=described.set_aside,
+        earlier_rows=len(earlier_table(workspace)[0]) if workspace.spec.history else 0,
         earlier=len(workspace.earlier) if workspace.spec.history else 0,
     )
 
@@ -65,12 +68,7 @@ def try_candidate(workspace: Workspace, name: str) -> dict[str, Result]:
     """Runs one candidate through each simulator as a real job would, and stores nothing."""
     check_simulators(workspace)
     spec, space = workspace.spec, workspace.space
-    if spec.is_parametric:
-        row = workspace.described.names().iloc[:1]
-        pairs = [pair.partition("=") for pair in name.split(",") if "=" in pair]
-        row = row.astype(object).assign(**{key.strip(): value for key, _, value in pairs})
-    else:
-        row = pd.DataFrame({"id": [name]})
+    row = _point(workspace, name) if spec.is_parametric else pd.DataFrame({"id": [name]})
     [entry] = space.identify(Table.from_frame(row, "--try"))
     results = {}
     for simulator in (simulator for simulator in spec.simulators if not simulator.is_lab):
@@ -82,10 +80,25 @@ def try_candidate(workspace: Workspace, name: str) -> dict[str, Result]:
             ending = _wait_for(workspace, folder)
         if isinstance(ending, Mishap):
             raise CampaignError(f"{simulator.name} went wrong on {entry.id}: {ending.reason}")
+        lacking = [*spec.lacking(ending.readings).values()]
+        if lacking and simulator is spec.truth and ending.kind != "failure":
+            given = ", ".join(ending.readings)
+            raise CampaignError(f"{simulator.name} gave no {lacking[0]!r}, only {given}.")
         results[simulator.name] = ending
     if not results:
         raise InputError("--try needs a simulator that runs by itself, and this campaign has none.")
     return results
+
+
+def _point(workspace: Workspace, written: str) -> pd.DataFrame:
+    """From "time_h=2,solvent=DMF". The other parameters are those of some allowed point."""
+    point = workspace.described.names().iloc[:1].astype(object)
+    for pair in written.split(","):
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if name not in point or not value:
+            raise InputError(f"--try takes NAME=VALUE pairs here. {suggest(name, point.columns)}")
+        point[name] = value
+    return point
 
 
 def _wait_for(workspace: Workspace, folder: Path) -> Result | Mishap:

@@ -38,13 +38,7 @@ def read_amounts(table: Table, column: str | None) -> Floats:
 
 def require_outcomes(table: Table, spec: Spec, found: Iterable[str], every: bool) -> None:
     """That the table gives every outcome of the goal, or else at least one."""
-    found = set(found)
-    lacking = [
-        missing[0]
-        for outcome in spec.aim.outcomes
-        if outcome.name not in found
-        and (missing := [name for name in spec.measured_for(outcome.name) if name not in found])
-    ]
+    lacking = [*spec.lacking(set(found)).values()]
     if lacking and (every or len(lacking) == len(spec.aim.outcomes)):
         table.require(lacking[0])
 

@@ -91,4 +91,4 @@ def read_earlier(workspace: "Workspace") -> History:
     values, sd, bound, flagged = measurements.stack(spec.aim.names)
     simulator = len(spec.simulators) - 1 if written.same_conditions else RELATED
     history = replace(History.of(x, row, values, simulator), sd=sd, bound=bound, flagged=flagged)
-    return history[np.flatnonzero(np.isfinite(values).any(axis=1))]
+    return history[np.flatnonzero(np.isfinite(values).any(axis=1) & np.isfinite(x).any(axis=1))]

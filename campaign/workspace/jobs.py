@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -139,27 +139,38 @@ def read_result(spec: Spec, folder: Path, seed: int) -> Result | Mishap | None:
         return None
     if left is None:
         return None
-    outcomes: dict[str, Any] = dict(left.outcomes)
-    names = [*outcomes, *left.undefined]
-    if names == [UNNAMED] and len(spec.needed) == 1:
-        names, outcomes = spec.needed, dict(zip(spec.needed, outcomes.values(), strict=False))
+    # As in a table, letter case does not count.
+    ours = {(n + end).casefold(): n + end for n in spec.outcome_names for end in ("", "_sd")}
+    if [*left.outcomes, *left.undefined] == [UNNAMED] and len(spec.needed) == 1:
+        ours[UNNAMED] = spec.needed[0]
+
+    def respelt(name: str) -> str:
+        return (
+            name
+            if name.removesuffix("_sd") in spec.outcome_names
+            else ours.get(name.casefold(), name)
+        )
+
+    outcomes = {respelt(name): value for name, value in left.outcomes.items()}
+    undefined = set(map(respelt, left.undefined))
     readings = {}
     for name, value in outcomes.items():
         parsed = parse_bound(value) if isinstance(value, str) else (value, 0)
-        if parsed and not (name.endswith("_sd") and name[:-3] in names):
+        if parsed and not (name.endswith("_sd") and name[:-3] in {*outcomes, *undefined}):
             sd = outcomes.get(f"{name}_sd")
             readings[name] = Reading(
                 parsed[0], abs(sd) if isinstance(sd, float) else None, parsed[1]
             )
     result = Result("measurement", 0, readings, None, left.cost, seed, left.engine, left.reason)
-    wanted = {*spec.needed, *spec.aim.names}
     if left.status == "failed":
         return result._replace(kind="failure")
-    if wanted & set(readings):
+    ranked = [objective.outcome for objective in spec.aim.objectives] or spec.aim.names
+    spoilt = [undefined & {name, *spec.measured_for(name)} for name in ranked]
+    if all(spoilt):
+        return result._replace(kind="failure", reason=f"{min(spoilt[0])} is not a finite number")
+    if readings.keys() & {*spec.needed, *spec.aim.names}:
         return result
-    if undefined := sorted(wanted & set(names)):
-        return result._replace(kind="failure", reason=f"{undefined[0]} is not a finite number")
-    given = f"only {', '.join(names[:8])}" if names else "nor any other number"
+    given = f"only {', '.join([*readings][:8])}" if readings else "nor any other number"
     return Mishap(f"the result has no {spec.needed[0]!r}, {given}", left.cost)
 
 

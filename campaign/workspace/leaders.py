@@ -68,6 +68,9 @@ def rank_candidates(spec: Spec, snapshot: Snapshot, outlook: Mapping[str, Any]) 
     merit = merits(goal, believed)
     allowed = np.array([excluded.isdisjoint(own) for own in numbers], bool) & (replicates > 0)
     eligible = allowed & meets(goal, values, bound) & ~np.isnan(merits(goal, values)).any(axis=1)
+    for objective in goal.objectives:  # "<25" says nothing of how high it is
+        side = {"maximize": 1, "minimize": -1, "match": 0}[objective.direction]
+        eligible &= np.isin(bound[:, goal.column(objective.outcome)], (0, side))
     if goal.find == "pareto":
         eligible = undominated(np.where(eligible[:, None], merit, np.nan))
     # The outlook holds only the likely leaders, so one that it saw and left out comes after them.

@@ -36,12 +36,13 @@ class Meaning:
         self._issued: dict[str, Setup] = {}
 
     def setup(self, simulator: SimulatorSettings) -> Setup:
-        folder = self._workspace.folder
+        folder, tables = self._workspace.folder, self._workspace.inputs
         files = {
             str(path.relative_to(folder) if path.is_relative_to(folder) else path): (
                 _file_hash(path, stamp(path))
             )
             for path in simulator.science.input_files(folder)
+            if path not in tables  # which may grow; each candidate's own row is compared
         }
         settings = simulator.science.model_dump(mode="json", exclude={"inputs"})
         return Setup({"kind": simulator.kind, **settings}, files)
@@ -144,7 +145,7 @@ class Meaning:
         return [name for name in read if name not in workspace.result_columns]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _file_hash(path: Path, stamp: tuple[int, ...] | None) -> str:
     """Empty for a file that is absent or empty."""
     if not stamp or not stamp[0] or not path.is_file():

@@ -28,6 +28,7 @@ class Receipt:
     unchanged: int = 0
     blank: int = 0
     unasked: int = 0  # of those stored, the ones that became new trials
+    deviating: int = 0  # rows whose parameters were not those asked for
     pending: int = 0  # trials that still wait for a result
     ignored_columns: list[str] = field(default_factory=list)
 
@@ -39,13 +40,12 @@ class Merger:
         self._rows: dict[tuple[int, int], Row] = {}  # (trial, replicate) -> the row that told it
         self._trials: dict[str, list[int]] = {}  # by candidate
         for trial in ledger.snapshot.trials:
-            if trial.status != Status.APART:
-                self._trials.setdefault(trial.candidate, []).append(trial.number)
+            self._trials.setdefault(trial.candidate, []).append(trial.number)
 
     def take(self, row: Row, basis: Basis | None) -> None:
         """`basis` is for a row that turns out to be a new trial."""
         trial = self._ledger.trial(row.trial) if row.trial else self._find(row)
-        if row.status in (Status.RETRACTED, Status.APART):  # as an export lists them
+        if row.status in (Status.RETRACTED, Status.APART) or self._is_withdrawn(trial, row):
             self.receipt.unchanged += 1
         elif not (row.readings or row.status or (trial and self._actual(trial, row))):
             self.receipt.blank += 1
@@ -55,9 +55,39 @@ class Merger:
             except InputError as error:
                 raise InputError(f"{row.place}: {error}") from None
 
+    def _trials_of(self, row: Row) -> list[Trial]:
+        return [self._ledger.trial(number) for number in self._trials.get(row.entry.id, ())]
+
+    def _is_withdrawn(self, trial: Trial | None, row: Row) -> bool:
+        """An old sheet, told again, must not revive what was retracted or set apart."""
+        if self._on_conflict == "correct":
+            return False
+        simulator = row.simulator or self._spec.truth.name
+        earlier = (
+            [trial]
+            if trial and row.trial
+            else [t for t in self._trials_of(row) if t.simulator == simulator]
+        )
+        for old in earlier:
+            readings = self._measured(old, row.readings)
+            for result in old.withdrawn:
+                same = (
+                    result.kind == "failure"
+                    if row.status == Status.FAILED
+                    else readings and _says(result.readings, readings)
+                )
+                if same and trial and trial.status in PENDING:
+                    raise InputError(
+                        f"{row.place} repeats what was withdrawn from trial {old.number}. Remove "
+                        "the row or, if it was measured anew, use --correct."
+                    )
+                if same:
+                    return True
+        return False
+
     def _find(self, row: Row) -> Trial | None:
         """The candidate's trial that has these values, else one that waits, else the last."""
-        trials = [self._ledger.trial(number) for number in self._trials.get(row.entry.id, ())]
+        trials = [trial for trial in self._trials_of(row) if trial.status != Status.APART]
         waiting = {trial.simulator for trial in trials if trial.status in PENDING}
         if not row.simulator and waiting - {self._spec.truth.name}:
             raise InputError(
@@ -88,7 +118,7 @@ class Merger:
         if row.status in (Status.LOST, Status.CANCELLED):
             effect, status = None, row.status
         else:
-            effect = None if self._is_old_news(trial, row) else self._record(trial, row)
+            effect = None if self._is_own_mean(trial, row) else self._record(trial, row)
             status = self._status(self._ledger.trial(trial.number), row, recorded=bool(effect))
         if status != trial.status:
             self._ledger.move(trial.number, status, row.reason)
@@ -118,9 +148,10 @@ class Merger:
 
         old = trial.replicates.get(replicate, {})
         new = {name: r for name, r in row.readings.items() if not _says(old, {name: r})}
-        cost = row.cost if new or trial.cost is None else None
+        cost = row.cost if new or clash or trial.cost is None else None
         if not (clash or new or actual or cost is not None or (failed and not still_failed)):
             return None
+        self.receipt.deviating += bool(actual)
         corrects = clash and not joins
         result = Result(
             "correction" if corrects else "measurement",
@@ -156,8 +187,7 @@ class Merger:
             raise InputError("it is done, but has no outcome. Fill one in, or write failed.")
         if not known or not (recorded or row.status == Status.DONE):
             return trial.status
-        spec = self._spec
-        whole = all(n in known or known >= {*spec.measured_for(n)} for n in spec.aim.names)
+        whole = not self._spec.lacking(known)
         awaited = trial.batch is not None and trial.status in PENDING and row.status != Status.DONE
         return Status.RUNNING if awaited and not whole else Status.DONE
 
@@ -169,17 +199,13 @@ class Merger:
         taken = {r for r, other in told.items() if other and other.readings.keys() & row.readings}
         return {r: old for r, old in trial.replicates.items() if r not in taken}
 
-    def _is_old_news(self, trial: Trial, row: Row) -> bool:
-        """An old sheet must not revive a retracted result, nor an export add its own means."""
-        if not row.readings or row.status == Status.FAILED:
-            return False
-        withdrawn = (r.readings for r in trial.results if r.replicate not in trial.replicates)
-        if self._on_conflict != "correct" and any(_says(old, row.readings) for old in withdrawn):
-            return True
+    def _is_own_mean(self, trial: Trial, row: Row) -> bool:
+        """An export holds the mean of a trial's replicates, which is no further one."""
+        several = len(trial.replicates) > 1 and trial.status == Status.DONE
         if (
-            self._on_conflict == "replicate"
-            or len(trial.replicates) < 2
-            or trial.status != Status.DONE
+            not (several and row.readings)
+            or row.status == Status.FAILED
+            or self._on_conflict == "replicate"
         ):
             return False
         stored = {
@@ -197,13 +223,14 @@ class Merger:
         }
 
     def _actual(self, trial: Trial, row: Row) -> dict[str, Scalar]:
-        """The parameters that were neither as asked, nor as told before."""
+        """The parameters that are news. A second instrument's sheet may still hold those asked."""
+        known = [trial.made] if self._on_conflict == "correct" else [trial.made, trial.asked]
         if not self._spec.is_parametric or not row.trial:
             return {}
         return {
             name: value
             for name, value in row.entry.fields.items()
-            if not any(same_value(e.fields.get(name), value) for e in (trial.asked, trial.made))
+            if not any(same_value(e.fields.get(name), value) for e in known)
         }
 
 
@@ -221,6 +248,10 @@ def _contradiction(trial: Trial, row: Row, actual: Mapping[str, Scalar], fits: b
         )
     for name in actual if trial.status in ANSWERED else ():
         return f"was made with {name} = {trial.made.fields.get(name)}, not {actual[name]}"
+    paid = [] if trial.cost is None else [trial.cost, *trial.costs.values()]
+    repeats = row.readings and any(_says(old, row.readings) for old in trial.replicates.values())
+    if repeats and paid and row.cost is not None and not any(_close(c, row.cost) for c in paid):
+        return f"cost {trial.cost:g}, not {row.cost:g}"
     return None
 
 

@@ -1,12 +1,15 @@
 """Asks the planner for a batch, and commits it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from campaign.core.proposal import Fidelity, Order, Outlook, Plan
+from campaign.core.goal import Goal, Outcome
+from campaign.core.proposal import Fidelity, Order, Outlook, Plan, Proposal
 from campaign.planning.plan import plan
+from campaign.planning.standing import meets
+from campaign.spec.spec import Spec
 from campaign.store.ledger import Ledger
 from campaign.store.records import Basis, Snapshot, Status
 from campaign.workspace.budget import Spending
@@ -14,10 +17,18 @@ from campaign.workspace.history import Gathered, gather
 from campaign.workspace.leaders import rank_candidates
 from campaign.workspace.workspace import Workspace
 
+_MOST_PLANS = 3  # or a slow asker would never get past a quick manager
+
 
 class Proposed(NamedTuple):
     trials: list[int]
     ending: str | None  # why there are none
+
+
+class _Pick(NamedTuple):
+    proposal: Proposal
+    candidate: str
+    basis: Basis
 
 
 def propose(workspace: Workspace, count: int, hand_out: Collection[str] = ()) -> Proposed:
@@ -25,7 +36,7 @@ def propose(workspace: Workspace, count: int, hand_out: Collection[str] = ()) ->
 
     No lock is held while the model is fitted, so a plan that another process outran is made anew.
     """
-    spec = workspace.spec
+    spec, outrun = workspace.spec, 0
     while True:
         snapshot = workspace.store.snapshot()
         workspace.meaning.confirm(snapshot)
@@ -34,17 +45,19 @@ def propose(workspace: Workspace, count: int, hand_out: Collection[str] = ()) ->
         gathered, planned = _plan(workspace, snapshot, count)
         outlook = _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
         ending = _reason_to_stop(workspace, snapshot, outlook) or _used_up(workspace, planned)
-        described = [] if ending else _describe(workspace, planned)
+        picks = [] if ending else _picks(workspace, planned)
         with workspace.store.change() as ledger:
-            now = ledger.snapshot
-            if (len(now.trials), now.batches) != (len(snapshot.trials), snapshot.batches):
-                continue
+            if picks and len(ledger.snapshot.trials) > len(snapshot.trials):
+                outrun += 1
+                picks = _still_free(spec, picks, snapshot, ledger.snapshot)
+                if not picks or outrun < _MOST_PLANS:
+                    continue
             if not (ending and _outlook_is_current(workspace, snapshot)):
                 ledger.notes["outlook"] = outlook
             ledger.notes["ending"] = ending and [ending, workspace.fingerprint, repr(spec.budget)]
             if ending:
                 return Proposed([], ending)
-            return Proposed(_commit(workspace, ledger, planned, described, hand_out), None)
+            return Proposed(_commit(workspace, ledger, planned, picks, hand_out), None)
 
 
 def refit(workspace: Workspace) -> None:
@@ -87,27 +100,33 @@ def _plan(workspace: Workspace, snapshot: Snapshot, count: int) -> tuple[Gathere
     return gathered, plan(candidates, gathered.history, spec.aim, state, order, spec.model)
 
 
-def _describe(workspace: Workspace, planned: Plan) -> list[tuple[str, Basis]]:
-    """The id and the basis of each proposal."""
+def _picks(workspace: Workspace, planned: Plan) -> list[_Pick]:
     entries = workspace.described.entries(planned.proposals)
     bases = {
         index: workspace.meaning.bases(entries, workspace.spec.simulators[index])
         for index in {proposal.simulator for proposal in planned.proposals}
     }
-    return [(entries[i].id, bases[p.simulator][i]) for i, p in enumerate(planned.proposals)]
+    return [_Pick(p, entries[i].id, bases[p.simulator][i]) for i, p in enumerate(planned.proposals)]
+
+
+def _still_free(spec: Spec, picks: list[_Pick], then: Snapshot, now: Snapshot) -> list[_Pick]:
+    """The picks that no one has taken meanwhile, and that the budget still has room for."""
+    taken = {trial.candidate for trial in now.trials[len(then.trials) :]}
+    spending = Spending.of(spec, now)
+    room = 0 if spending.limit_reached(spec) else spending.evaluations_left(spec)
+    return [pick for pick in picks if pick.candidate not in taken][:room]
 
 
 def _commit(
     workspace: Workspace,
     ledger: Ledger,
     planned: Plan,
-    described: Sequence[tuple[str, Basis]],
+    picks: list[_Pick],
     hand_out: Collection[str],
 ) -> list[int]:
     workspace.meaning.register(ledger)
-    batch = ledger.add_batch(planned.state)
-    numbers = []
-    for proposal, (candidate, basis) in zip(planned.proposals, described, strict=True):
+    batch, numbers = ledger.add_batch(planned.state), []
+    for proposal, candidate, basis in picks:
         name = workspace.spec.simulators[proposal.simulator].name
         number = ledger.add_trial(
             candidate, name, basis, batch, proposal.reason, proposal.predicted
@@ -162,8 +181,8 @@ def _reason_to_stop(
         else:
             ranking = rank_candidates(workspace.spec, snapshot, outlook)
             trusted = ranking.leaders[~ranking.doubted[ranking.leaders]]
-            values = ranking.measured[limit.name].values[trusted]
-            met = limit.holds(values[~np.isnan(values)]).any()
+            values, _, bound, _ = (part[trusted, None] for part in ranking.measured[limit.name])
+            met = meets(Goal((Outcome(limit.name),), require=(limit,)), values, bound).any()
         if met:
             return f"stop_when is met: {limit}"
     return None

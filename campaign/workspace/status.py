@@ -65,6 +65,7 @@ class CampaignStatus(TypedDict):
     budget: dict[str, dict[str, float | None]]  # evaluations, cost, hours -> spent, limit
     trials: dict[str, int]  # by status
     simulators: dict[str, dict[str, int]]  # the same for each
+    to_ask: int  # lab trials that are queued for `ask`
     candidates: int | None  # that may be proposed; None before the first batch, or if unlisted
     found: int  # candidates that meet the limits; with pareto, the size of the front
     best: Leader | None
@@ -108,6 +109,7 @@ def read_status(workspace: Workspace) -> CampaignStatus:
         },
         trials={str(s): sum(own[s] for own in simulators.values()) for s in Status},
         simulators=simulators,
+        to_ask=sum(simulators[s.name][Status.QUEUED] for s in spec.simulators if s.is_lab),
         candidates=outlook.get("candidates"),
         found=len(ranking.leaders),
         best=leaders[0] if leaders and len(spec.aim.objectives) == 1 else None,

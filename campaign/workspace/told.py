@@ -13,13 +13,14 @@ from campaign.store.records import Reading, Snapshot, Status
 from campaign.workspace.columns import read_amounts, read_outcomes, readings_at, require_outcomes
 from campaign.workspace.meaning import same_value
 from campaign.workspace.workspace import Workspace
+from simulators.answers import DONE_WORDS, FAILED_WORDS
 
 T = TypeVar("T")
 _STATUS_WORDS: dict[str, Status | None] = {
     **{str(status): status for status in Status},
     **dict.fromkeys(["", "pending", "queued", "running"]),
-    **dict.fromkeys(["ok", "complete", "completed", "success"], Status.DONE),
-    **dict.fromkeys(["fail", "failure"], Status.FAILED),
+    **dict.fromkeys(DONE_WORDS, Status.DONE),
+    **dict.fromkeys(FAILED_WORDS, Status.FAILED),
     "canceled": Status.CANCELLED,
 }
 
@@ -101,7 +102,7 @@ def _entries(
     workspace: Workspace, table: Table, snapshot: Snapshot, numbers: list[int | None]
 ) -> list[Entry]:
     space = workspace.space
-    entries = {i: snapshot.trial(number).asked for i, number in enumerate(numbers) if number}
+    entries = {i: snapshot.trial(number).made for i, number in enumerate(numbers) if number}
     if workspace.spec.is_parametric:
         entries = _as_made(workspace, table, entries)
     elif column := table.find(workspace.spec.space.id or "id") or table.find("id"):
@@ -121,7 +122,7 @@ def _entries(
 
 
 def _as_made(workspace: Workspace, table: Table, asked: Mapping[int, Entry]) -> dict[int, Entry]:
-    """A parameter that the table leaves blank, or lacks, was as asked."""
+    """A parameter that the table leaves blank, or lacks, stays as it was."""
     space, part = workspace.space, table.take(list(asked))
     written: dict[str, list[Any]] = {}
     for name in filter(table.find, space.identity):

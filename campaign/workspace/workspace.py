@@ -120,10 +120,12 @@ class Workspace:
         from campaign.spaces.writing import check_writable
 
         check_writable(path)
-        if path.resolve() in [own.resolve() for own in self._inputs()]:
+        if path.resolve() in [own.resolve() for own in self.inputs]:
             raise InputError(f"{path} is one of the campaign's inputs. Name another file.")
 
-    def _inputs(self) -> list[Path]:
+    @cached_property
+    def inputs(self) -> list[Path]:
+        """campaign.toml, and the tables and folders that it names."""
         spec = self.spec
         named = [SPEC_FILE, spec.space.table, spec.space.structures]
         named += [parameter.table for parameter in (spec.space.parameters or {}).values()]
@@ -133,7 +135,7 @@ class Workspace:
 
     def _stamp_inputs(self) -> list[object]:
         stamps: list[object] = []
-        for path in self._inputs():
+        for path in self.inputs:
             files = sorted(path.glob("*.[cC][iI][fF]*")) if path.is_dir() else [path]
             stamps += [(file.name, stamp(file)) for file in files]
         return stamps

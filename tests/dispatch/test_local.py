@@ -86,10 +86,13 @@ def test_a_job_past_its_memory_is_ended(make_job, executor, finish):
 
 
 def test_setup_lines_reach_the_command(make_job, executor, finish):
-    job = make_job("""echo '{"y":' $LOADED '}' > outcomes.json""", setup=["export LOADED=7"])
+    job = make_job(
+        """echo '{"y":' $LOADED '}' > outcomes.json; echo $PATH > path""", setup=["export LOADED=7"]
+    )
     executor.submit(job, 1)
     finish(job)
     assert read_json(job / RESULT)["outcomes"] == {"y": 7}
+    assert (job / "path").read_text().startswith(os.environ["PATH"])
 
 
 def test_cancel_ends_even_the_orphans_of_a_killed_job(

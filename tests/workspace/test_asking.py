@@ -38,6 +38,20 @@ def test_a_plan_that_another_asker_outran_is_made_anew(make_campaign, monkeypatc
     assert len({*campaign.ask(5).id, *rival}) == 10
 
 
+def test_an_asker_who_is_always_outrun_still_gets_trials(make_campaign, monkeypatch):
+    campaign, plan = make_campaign(), proposing.plan
+
+    def outrun(*arguments):
+        planned = plan(*arguments)
+        first = f"m{planned.proposals[0].row:02d}"
+        Campaign.open(campaign.workspace.folder).tell(pd.DataFrame({"id": [first], "y": [1]}))
+        return planned
+
+    monkeypatch.setattr(proposing, "plan", outrun)
+    assert len(campaign.ask(4)) == 3
+    assert campaign.results().id.is_unique
+
+
 def test_askers_at_once_share_no_candidate_and_keep_the_budget(make_campaign):
     folder = make_campaign(budget={"evaluations": 18}).workspace.folder
     with ThreadPoolExecutor(4) as threads:

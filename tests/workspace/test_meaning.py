@@ -94,3 +94,21 @@ def test_a_candidate_outside_new_bounds_stays_stored_but_cannot_lead(begin, make
     campaign.ask(1)
     assert best.id in set(campaign.results().id)
     assert campaign.status()["best"]["id"] != best.id
+
+
+@pytest.mark.parametrize(
+    ("keys", "edited", "halts"),
+    [
+        ({"command": ["sh", "-c", "sh {dir}/run.py {id} > out"]}, "run.py", True),
+        ({"command": ["sh", "-c", "sh {dir}/run.py >> {dir}/ff/a"]}, "ff/a", False),
+        ({"command": ["sh", "{dir}/run.py"], "inputs": ["ff"]}, "ff/a", True),
+        ({"command": ["sh", "{dir}/run.py", "{dir}/pool.csv"]}, "pool.csv", False),
+    ],
+)
+def test_which_files_give_results_their_meaning(begin, tmp_path, keys, edited, halts):
+    (tmp_path / "campaign" / "ff").mkdir(parents=True)
+    (tmp_path / "campaign" / "ff" / "a").write_text("1")
+    campaign = begin(simulator={"kind": "command", **keys})
+    with (campaign.workspace.folder / edited).open("a") as file:
+        file.write("extra,1,1,1\n")
+    assert campaign.keep_results() == (3 if halts else 0)

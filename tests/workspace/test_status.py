@@ -62,3 +62,18 @@ def test_a_lucky_measurement_is_outranked_by_estimate(make_campaign, pool):
         < best["outcomes"]["y"]["measured"]
         < best["outcomes"]["y"]["high"]
     )
+
+
+@pytest.mark.parametrize(("goal", "first"), [("maximize", "m01"), ("minimize", "m03")])
+def test_a_bound_leads_only_from_its_good_side(make_campaign, goal, first):
+    campaign = make_campaign(goal={goal: "y"}, budget={"stop_when": "y >= 20"})
+    assert leaders(tell(campaign, y=[3, 12, "<25", "<1", ">0.5"]))[0] == first
+    assert len(campaign.ask(1)) == 1
+
+
+def test_a_spent_budget_still_gets_its_last_fit(make_campaign, pool):
+    campaign = make_campaign(budget={"evaluations": 8})
+    assert tell(campaign, y=pool.y[:8])["unseen_results"] == 8
+    with pytest.warns(UserWarning, match="budget"):
+        campaign.ask()
+    assert campaign.status()["unseen_results"] == 0

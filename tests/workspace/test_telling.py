@@ -157,3 +157,34 @@ def test_each_fidelity_has_its_own_trial_and_only_the_last_sets_records(make_cam
         1,
         11,
     )
+
+
+def test_a_growing_sheet_revives_no_withdrawn_result_in_another_trial(campaign):
+    sheet = rows(id=["m01", "m02"], y=[99, None], status=["", "failed"])
+    campaign.tell(sheet)
+    campaign.retract(1)
+    assert campaign.tell(sheet).unchanged == 2
+    campaign.retry(2)
+    campaign.ask(60)
+    for row in range(2):
+        with pytest.raises(InputError, match=f"withdrawn from trial {row + 1}"):
+            campaign.tell(sheet[row : row + 1])
+    assert campaign.tell(sheet, correct=True).stored == 2
+
+
+def test_a_cost_can_be_corrected(campaign):
+    campaign.tell(rows(id=["m01"], y=[1], cost=[1000]))
+    with pytest.raises(InputError, match="cost 1000, not 10"):
+        campaign.tell(rows(id=["m01"], y=[1], cost=[10]))
+    campaign.tell(rows(id=["m01"], y=[1], cost=[10]), correct=True)
+    assert campaign.status()["budget"]["cost"]["spent"] == 10
+
+
+def test_what_was_made_is_kept_beside_what_was_asked_and_can_be_mended(make_campaign):
+    campaign = make_campaign(space={"parameters": {"T": {"range": [80, 160]}}}, outcomes={"z": {}})
+    sheet = campaign.ask(1).assign(y=1)
+    assert campaign.tell(sheet.assign(T=1100)).deviating == 1
+    campaign.tell(sheet.assign(z=2))
+    assert campaign.results()[["T", "T_asked"]].to_numpy().tolist() == [[1100, sheet["T"][0]]]
+    campaign.tell(sheet, correct=True)
+    assert campaign.results()["T"].tolist() == sheet["T"].tolist()
