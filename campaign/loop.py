@@ -1,18 +1,20 @@
 """The manager: collect, refit, propose, dispatch."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from campaign.core.errors import CampaignError, InputError
 from campaign.spec.tables import DEFAULT_BATCH
 from campaign.store.lease import Lease
-from campaign.store.records import Snapshot, Trial
+from campaign.store.records import Attempt, Snapshot, Trial
 from campaign.workspace.budget import out_of_time
 from campaign.workspace.checking import check_simulators
 from campaign.workspace.jobs import collect, launch
 from campaign.workspace.pausing import lift_pause_and_stop, pause_if_all_go_wrong
 from campaign.workspace.proposing import propose, refit
 from campaign.workspace.workspace import Workspace
+
+_STOPPED = "it was asked to stop"
 
 
 def run(workspace: Workspace, watch: Callable[[], None], once: bool, resume: bool) -> str:
@@ -29,35 +31,35 @@ def run(workspace: Workspace, watch: Callable[[], None], once: bool, resume: boo
             lease.confirm()
             unsubmitted = collect(workspace)
             snapshot = store.snapshot()
-            halt = (
-                "it was asked to stop"
-                if snapshot.notes.get("stop")
-                else out_of_time(spec, lease.run_s)
-            )
+            halt = _STOPPED if snapshot.notes.get("stop") else out_of_time(spec, lease.run_s)
             if not halt and (snapshot is not seen or unsubmitted):
-                pause_if_all_go_wrong(workspace)
-                workspace.meaning.confirm(snapshot)
-                launch(workspace, unsubmitted)
-                if wanted := _wanted(workspace, store.snapshot()):
-                    ending = propose(workspace, wanted).ending
-                    launch(workspace)
+                ending = _refill(workspace, unsubmitted)
                 seen, changed_at = snapshot, time.monotonic()
             watch()
             snapshot = store.snapshot()
-            if (
-                len(snapshot.jobs) <= len(unsubmitted)
-                if halt
-                else ending and not _awaited(workspace, snapshot)
-            ):
+            if halt and len(snapshot.jobs) <= len(unsubmitted):
+                break
+            if ending and not _awaited(workspace, snapshot):
+                pause_if_all_go_wrong(workspace, ending=True)
                 break
             if once:
                 return halt or ""
-            if snapshot is seen or halt:
+            if halt or snapshot is seen:  # look often while jobs are quick, seldom when slow
                 time.sleep(min(0.01 + (time.monotonic() - changed_at) / 50, 1.0))
-        if not halt:
-            pause_if_all_go_wrong(workspace, ending=True)
         refit(workspace)
         return halt or ending or ""
+
+
+def _refill(workspace: Workspace, unsubmitted: Sequence[Attempt]) -> str | None:
+    """Gives every free worker a trial. Returns why no more can be proposed, if so."""
+    pause_if_all_go_wrong(workspace)
+    workspace.meaning.confirm(workspace.store.snapshot())
+    launch(workspace, unsubmitted)
+    if not (wanted := _wanted(workspace, workspace.store.snapshot())):
+        return None
+    ending = propose(workspace, wanted).ending
+    launch(workspace)
+    return ending
 
 
 def _awaited(workspace: Workspace, snapshot: Snapshot) -> list[Trial]:

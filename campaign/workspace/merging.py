@@ -16,6 +16,7 @@ from campaign.workspace.told import Row
 from simulators.contract import Scalar
 
 OnConflict = Literal["refuse", "correct", "replicate"]
+Effect = Literal["stored", "corrected", "replicates"]  # the counts of a Receipt
 
 
 @dataclass
@@ -56,52 +57,45 @@ class Merger:
                 raise InputError(f"{row.place}: {error}") from None
 
     def _trials_of(self, row: Row) -> list[Trial]:
-        return [self._ledger.trial(number) for number in self._trials.get(row.entry.id, ())]
+        """Those of the row's candidate on the row's simulator."""
+        trials = map(self._ledger.trial, self._trials.get(row.entry.id, ()))
+        return [t for t in trials if t.simulator == (row.simulator or self._spec.truth.name)]
 
     def _is_withdrawn(self, trial: Trial | None, row: Row) -> bool:
         """An old sheet, told again, must not revive what was retracted or set apart."""
         if self._on_conflict == "correct":
             return False
-        simulator = row.simulator or self._spec.truth.name
-        earlier = (
-            [trial]
-            if trial and row.trial
-            else [t for t in self._trials_of(row) if t.simulator == simulator]
-        )
-        for old in earlier:
-            readings = self._measured(old, row.readings)
-            for result in old.withdrawn:
-                same = (
-                    result.kind == "failure"
-                    if row.status == Status.FAILED
-                    else readings and _says(result.readings, readings)
+        for old in [trial] if trial and row.trial else self._trials_of(row):
+            if not any(self._repeats(old, result, row) for result in old.withdrawn):
+                continue
+            if trial and trial.status in PENDING:
+                raise InputError(
+                    f"{row.place} repeats what was withdrawn from trial {old.number}. Remove the "
+                    "row or, if it was measured anew, use --correct."
                 )
-                if same and trial and trial.status in PENDING:
-                    raise InputError(
-                        f"{row.place} repeats what was withdrawn from trial {old.number}. Remove "
-                        "the row or, if it was measured anew, use --correct."
-                    )
-                if same:
-                    return True
+            return True
         return False
+
+    def _repeats(self, trial: Trial, result: Result, row: Row) -> bool:
+        if row.status == Status.FAILED:
+            return result.kind == "failure"
+        readings = self._measured(trial, row.readings)
+        return bool(readings) and _says(result.readings, readings)
 
     def _find(self, row: Row) -> Trial | None:
         """The candidate's trial that has these values, else one that waits, else the last."""
-        trials = [trial for trial in self._trials_of(row) if trial.status != Status.APART]
-        waiting = {trial.simulator for trial in trials if trial.status in PENDING}
+        every = map(self._ledger.trial, self._trials.get(row.entry.id, ()))
+        waiting = {trial.simulator for trial in every if trial.status in PENDING}
         if not row.simulator and waiting - {self._spec.truth.name}:
             raise InputError(
                 f"{row.place}: {row.entry.id!r} is pending for {', '.join(sorted(waiting))}. Say "
                 "whose result this is, in a trial or a simulator column."
             )
-        trials = [t for t in trials if t.simulator == (row.simulator or self._spec.truth.name)]
-        holding = [
-            trial
-            for trial in trials
-            if row.readings
-            and any(_says(old, row.readings) for old in self._open(trial, row).values())
-        ]
-        return next(iter(holding + [t for t in trials if t.status in PENDING] + trials[-1:]), None)
+        trials = [trial for trial in self._trials_of(row) if trial.status != Status.APART]
+        for trial in trials if row.readings else ():
+            if any(_says(old, row.readings) for old in self._open(trial, row).values()):
+                return trial
+        return next(iter([t for t in trials if t.status in PENDING] + trials[-1:]), None)
 
     def _add_trial(self, row: Row, basis: Basis | None) -> Trial:
         if basis is None:
@@ -125,9 +119,7 @@ class Merger:
         effect = effect or ("unchanged" if status == trial.status else "stored")
         setattr(self.receipt, effect, getattr(self.receipt, effect) + 1)
 
-    def _record(
-        self, trial: Trial, row: Row
-    ) -> Literal["stored", "corrected", "replicates"] | None:
+    def _record(self, trial: Trial, row: Row) -> Effect | None:
         """Appends what the row adds to the trial's record, and says how it counts."""
         failed, actual = row.status == Status.FAILED, self._actual(trial, row)
         fitting = {
@@ -135,9 +127,7 @@ class Merger:
         }
         replicate = max(fitting, key=lambda r: _says(fitting[r], row.readings), default=None)
         clash = _contradiction(trial, row, actual, fits=bool(fitting) or not trial.replicates)
-        joins = (
-            bool(clash) and self._on_conflict == "replicate" and replicate is None and not failed
-        )
+        joins = clash and self._on_conflict == "replicate" and replicate is None and not failed
         if clash and not joins:
             replicate = max(trial.replicates, default=None) if replicate is None else replicate
             self._allow_correction(trial, row, replicate, clash)
@@ -201,12 +191,9 @@ class Merger:
 
     def _is_own_mean(self, trial: Trial, row: Row) -> bool:
         """An export holds the mean of a trial's replicates, which is no further one."""
-        several = len(trial.replicates) > 1 and trial.status == Status.DONE
-        if (
-            not (several and row.readings)
-            or row.status == Status.FAILED
-            or self._on_conflict == "replicate"
-        ):
+        if len(trial.replicates) < 2 or trial.status != Status.DONE or not row.readings:
+            return False
+        if row.status == Status.FAILED or self._on_conflict == "replicate":
             return False
         stored = {
             n: [old[n].value for old in trial.replicates.values() if n in old] for n in row.readings
