@@ -170,7 +170,9 @@ def _tune(recipe: Recipe, sample: Sample, seed: int, results: int) -> ModelState
     for fit, held in _held_out(draft.set_params(**choice), sample, seed // 2 + 1):
         mean, doubt = fit.mean_and_doubt(held.x)
         parts.append([(mean - held.y) ** 2, doubt, held.variance])
-    return {"choice": choice, "tuned": results, **_error_bars(*np.hstack(parts))}
+    squares, doubts, known = np.hstack(parts)
+    bars = _error_bars(squares, doubts, known, _scatter(sample))
+    return {"choice": choice, "tuned": results, **bars}
 
 
 def _held_out(estimator: Any, sample: Sample, seed: int) -> Iterator[tuple[Trained, Sample]]:
@@ -184,8 +186,19 @@ def _held_out(estimator: Any, sample: Sample, seed: int) -> Iterator[tuple[Train
             return
 
 
-def _error_bars(squares: Floats, doubt: Floats, known: Floats) -> dict[str, float]:
-    """Splits held-out squared errors (m,) into noise and a part in proportion to doubt."""
+def _scatter(sample: Sample) -> float:
+    """The variance among results with equal descriptors, less their known errors."""
+    _, group, sizes = np.unique(sample.candidate, return_inverse=True, return_counts=True)
+    apart = sample.y - (np.bincount(group, sample.y) / sizes)[group]
+    freedom = 1 - 1 / sizes[group]
+    return float((apart @ apart - sample.variance @ freedom) / max(freedom.sum(), 1))
+
+
+def _error_bars(squares: Floats, doubt: Floats, known: Floats, scatter: float) -> dict[str, float]:
+    """Splits held-out squared errors (m,) into noise and a part in proportion to doubt.
+
+    No held-out result has a twin to go by, so only `scatter` tells the noise at no distance.
+    """
     m = len(squares)
     least = 3 / m**2  # a few lucky predictions do not show that a model is exact
     unexplained = np.maximum(squares - known, squares / 10)
@@ -196,8 +209,9 @@ def _error_bars(squares: Floats, doubt: Floats, known: Floats) -> dict[str, floa
     likelihood = -(m * np.log(totals) + np.log(shapes).sum(axis=1)) / 2
     best = np.argmax(likelihood + stats.beta.logpdf(shares, 4, 2))
     total = totals[best] * (stats.t.ppf(0.975, m) / stats.norm.ppf(0.975)) ** 2
+    share = np.clip(1 - scatter / total, shares[0], shares[best])
     return {
-        "slope": float(total * shares[best] / usual),
-        "noise": float(np.sqrt(total * (1 - shares[best]))),
+        "slope": float(total * share / usual),
+        "noise": float(np.sqrt(total * (1 - share))),
         "error": float(squares.mean() + least),
     }

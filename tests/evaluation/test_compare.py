@@ -186,3 +186,15 @@ def test_a_set_on_the_command_line():
         {"kind": "estate", "column": "smiles"},
         {"kind": "pores"},
     ]
+
+
+def test_hydration_free_energies_from_smiles(shared_data, folder):
+    space = {
+        "table": str(shared_data / "freesolv" / "freesolv.csv"),
+        "descriptors": [{"kind": "cheminformatics", "column": "smiles"}],
+    }
+    goal = {"minimize": "dg_exp_kcal_mol"}
+    Campaign.create(folder, space=space, goal=goal, simulator={"kind": "table"})
+    best = compare(folder, models="kernel_ridge", group="smiles").table.iloc[0]
+    assert best["rmse"] < 1.1  # the file's force-field column has 1.54
+    assert 0.9 < best["coverage"] < 0.99

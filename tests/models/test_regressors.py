@@ -54,6 +54,12 @@ def test_replicates_do_not_shrink_the_error_bars(kind):
     assert np.hypot(fitted.predict(rng.random((200, 4))).sd, fitted.noise).mean() > 0.7
 
 
+def test_replicates_show_the_noise():
+    x, truth = surface(40, 0, noise=0)
+    y = np.repeat(truth, 3) + np.random.default_rng(1).normal(0, 0.5, 120)
+    assert fit("kernel_ridge", data_of(np.repeat(x, 3, axis=0), y)).noise == pytest.approx(0.5, 0.2)
+
+
 @pytest.mark.parametrize("kind", ["lasso", "kernel_ridge"])
 def test_a_result_with_a_large_known_error_counts_little(kind):
     x = np.random.default_rng(0).random((40, 2))
