@@ -8,7 +8,6 @@ The pool was simulated with no pocket blocked, so the matching descriptors are t
 block_pockets = false. That matters: the best COF holds 98% of its xenon in closed pockets.
 """
 
-import json
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 from joblib import Memory
 
-from benchmarks.pools import BATCH, DATA, EVALUATIONS, POOLS, RESULTS, SEEDS, STARTS, starts
+from benchmarks.pools import BATCH, DATA, EVALUATIONS, POOLS, RESULTS, STARTS, starts
 from benchmarks.structures import read_cifs, save
 from campaign.core.candidates import Candidates, Descriptor
 from campaign.core.goal import Goal, Objective, Outcome
@@ -40,11 +39,16 @@ def describe(families: list[Family], versions: list[int]) -> pd.DataFrame:
 
 def default_descriptors(block_pockets: bool) -> pd.DataFrame:
     simulator = Henry(gases=["Xe", "Kr"], temperature_K=298, block_pockets=block_pockets)
-    families = [make_family(table) for table in simulator.descriptors()]
-    return describe(families, [family.version for family in families])
+    tables = []
+    for kinds in simulator.descriptors(), [{"kind": "composition"}]:  # as for any folder of CIFs
+        families = [make_family(table) for table in kinds]
+        tables.append(describe(families, [family.version for family in families]))
+    return tables[0].join(tables[1].drop(columns="density_g_cm3"))
 
 
-def search(descriptors: pd.DataFrame, truth: np.ndarray, shared_starts: bool) -> list[list[int]]:
+def search(
+    descriptors: pd.DataFrame, truth: np.ndarray, seeds: list[int], shared_starts: bool = True
+) -> list[list[int]]:
     """The rows that each seed tried."""
     varied = descriptors.loc[:, descriptors.nunique() > 1]
     candidates = Candidates(varied.to_numpy(float), tuple(map(Descriptor, varied)))
@@ -58,9 +62,9 @@ def search(descriptors: pd.DataFrame, truth: np.ndarray, shared_starts: bool) ->
             evaluations=EVALUATIONS,
             seed=seed,
             starts=[(row, 0) for row in starts(len(truth), seed) if shared_starts],
-            until=int(truth.argmax()),
+            until=[int(truth.argmax())],
         ).trials.row.tolist()
-        for seed in range(SEEDS)
+        for seed in seeds
     ]
 
 
@@ -77,26 +81,24 @@ def summary(runs: list[list[int]], best: int) -> dict:
 
 def main() -> None:
     published, outcome = POOLS[NAME].load()
-    truth = outcome.to_numpy()
-    computed, blocked = default_descriptors(False), default_descriptors(True)
+    truth, computed = outcome.to_numpy(), default_descriptors(block_pockets=False)
+    peers = pd.read_json(RESULTS / "peers.jsonl", lines=True).query("pool == @NAME")
+    peers = peers.pivot(index="seed", columns="method", values="rows").dropna()
+    seeds = peers.index.tolist()  # those that every peer has run
     runs = {
-        "ours, computed descriptors": search(computed, truth, shared_starts=True),
-        "ours, computed descriptors, own first batch": search(computed, truth, shared_starts=False),
-        "ours, computed descriptors, pockets blocked": search(blocked, truth, shared_starts=True),
-        "ours, published descriptors": search(published, truth, shared_starts=True),
+        "ours, default descriptors": search(computed, truth, seeds),
+        "the same, own first batch": search(computed, truth, seeds, shared_starts=False),
+        "the same, pockets blocked": search(default_descriptors(block_pockets=True), truth, seeds),
+        "ours, published descriptors": search(published, truth, seeds),
+        **{f"{method}, published descriptors": peers[method].tolist() for method in peers},
     }
-    peers = map(json.loads, (RESULTS / "peers.jsonl").read_text().splitlines())
-    for run in sorted(peers, key=lambda run: run["seed"]):
-        if run["pool"] == NAME:
-            runs.setdefault(f"{run['method']}, published descriptors", []).append(run["rows"])
     figures = {
         "protocol": f"{STARTS} shared random starts, counted; then batches of {BATCH}",
+        "seeds": " ".join(map(str, seeds)),
         "spearman_of_grid_selectivity": computed.grid_log_selectivity.corr(outcome, "spearman"),
     }
     best = int(truth.argmax())
-    save(
-        "cof_descriptors", figures | {method: summary(rows, best) for method, rows in runs.items()}
-    )
+    save("cof_descriptors", figures | {name: summary(rows, best) for name, rows in runs.items()})
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ class Crystal:
         """
         cell = gemmi.UnitCell(*self.lengths_A, *np.degrees(self.angles_rad))
         reduction = gemmi.GruberVector(cell, None, track_change_of_basis=True)
-        reduction.niggli_reduce()
+        reduction.niggli_reduce(epsilon=0.01)  # Å²; rounding must not decide between equal cells
         basis = np.array(reduction.change_of_basis.rot).T / float(gemmi.Op.DEN)
         return Crystal(basis @ self.cell, self.numbers, self.fractional @ np.linalg.inv(basis) % 1)
 

@@ -43,4 +43,4 @@ class Topology(Family):
             born, died = bars[lasting].T[..., None]
             lived = np.minimum(died, _DIAMETERS_A[1:]) - np.maximum(born, _DIAMETERS_A[:-1])
             counts.append(lived.clip(0).sum(axis=0) / np.diff(_DIAMETERS_A))
-        return np.ravel(counts) * 1000 / crystal.volume_A3
+        return np.ravel(np.divide(counts, crystal.volume_A3 / 1000))
