@@ -54,11 +54,11 @@ def test_every_kind_drives_the_loop(kind, create, pool):
 @pytest.mark.parametrize("selection", ["ftest", "forward", "rfe", "lasso", "trees", "lda"])
 def test_selection_finds_no_skill_in_pure_noise(selection, create, folder):
     rng = np.random.default_rng(0)
-    noise = pd.DataFrame(rng.random((45, 300))).add_prefix("x")
-    y = rng.normal(size=45)
+    noise = pd.DataFrame(rng.random((60, 671))).add_prefix("x")
+    y = rng.normal(size=60)
     # Chosen beforehand on all results, the same noise looks like knowledge.
-    leaked = noise.corrwith(pd.Series(y)).abs().nlargest(12).index
-    table = noise.assign(id=range(45), y=y)
+    leaked = noise.corrwith(pd.Series(y)).abs().nlargest(13).index
+    table = noise.assign(id=range(60), y=y)
     create(table, ["x*"], model={"features": [selection]})
     sets = {"leaked": list(leaked)}
     found = compare(
@@ -67,7 +67,7 @@ def test_selection_finds_no_skill_in_pure_noise(selection, create, folder):
     r2 = found.table.set_index("descriptors")["r2"]
     assert r2["configured"] < 0.1
     if selection == "ftest":
-        assert r2["leaked"] > 0.2
+        assert r2["leaked"] > 0.3
     else:
         assert "luck" in found.notes[-1]
 
