@@ -129,7 +129,7 @@ def test_smiles_give_fingerprints_and_a_bad_one_is_set_aside(opened):
     ("parameters", "rules", "named", "spared"),
     [
         (
-            {name: UNIT for name in "abc"},
+            dict.fromkeys("abc", UNIT),
             {"constraints": ["a + b >= 1.5", "c <= 0.5", "a + 2*b <= 1"]},
             ["a + b >= 1.5", "a + 2*b <= 1"],
             "c <= 0.5",

@@ -64,12 +64,12 @@ def test_listing_and_sampling_agree_with_whole_number_arithmetic(constraint, mee
 
 
 THIN = {
-    "slab": ({n: UNIT for n in "abc"}, ["1.4995 <= a + b + c <= 1.5005"]),
-    "corner": ({n: UNIT for n in SEVEN}, [" + ".join(SEVEN) + " <= 0.05"]),
-    "needle": ({n: UNIT for n in "abc"}, ["0 <= a - b <= 0.001", "0 <= b - c <= 0.001"]),
+    "slab": (dict.fromkeys("abc", UNIT), ["1.4995 <= a + b + c <= 1.5005"]),
+    "corner": (dict.fromkeys(SEVEN, UNIT), [" + ".join(SEVEN) + " <= 0.05"]),
+    "needle": (dict.fromkeys("abc", UNIT), ["0 <= a - b <= 0.001", "0 <= b - c <= 0.001"]),
     "dopants": ({"m": {"mixture": SEVEN, "bounds": {n: [0, 0.002] for n in "abc"}}}, []),
     "two equalities": ({"m": {"mixture": SEVEN}}, ["a == 2*b", "c + d >= 0.5"]),
-    "odd weights": ({n: UNIT for n in "abc"}, ["0.37*a + 1.234*b + 3*c == 1"]),
+    "odd weights": (dict.fromkeys("abc", UNIT), ["0.37*a + 1.234*b + 3*c == 1"]),
     "unlike scales": ({"a": {"range": [0, 1e6]}, "b": {"range": [0, 1e-3]}}, ["a == 1e9*b"]),
     "primes": (
         {n: {"range": [0, 1000], "integer": True} for n in "abc"},
@@ -86,7 +86,8 @@ def test_thin_regions_are_sampled_and_moved_through(name):
     points = sample(domain, 256)
     assert len(points) >= 30
     moved = domain.near(points, np.full(len(points), 0.05), np.random.default_rng(0), False)
-    assert (moved != points).any(axis=1).mean() > 0.02
+    # The points of "primes" have no neighbours: only sampling finds others.
+    assert name == "primes" or (moved != points).any(axis=1).mean() > 0.02
     for point in np.vstack([points, moved]):
         values = {axis.name: value for axis, value in zip(domain.axes, point, strict=True)}
         assert all(axis.low <= values[axis.name] <= axis.high for axis in domain.axes)
