@@ -68,7 +68,7 @@ def export_experiment(campaign: Campaign, path: Path) -> Moved:
         raise InputError(f"{path} cannot be written. Name a .json file in a folder that exists.")
     every = workspace.store.snapshot().trials
     trials = [t for t in every if t.simulator == spec.truth.name and t.status in _STATUSES]
-    described = np.isfinite(space.points([trial.made for trial in trials])).all(axis=1)
+    described = map(all, np.isfinite(space.points([trial.made for trial in trials])))
     trials = [trial for trial, whole in zip(trials, described, strict=True) if whole]
     records, owners = records_of(trials)
     series = Measurements.of(spec, records).series

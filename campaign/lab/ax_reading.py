@@ -155,7 +155,7 @@ class AxFile:
         # A point that failed and was tried again counts by its results alone.
         points = [tuple(row[self._name(each)] for each in self._parameters) for row in rows]
         answered = {p for p, row in zip(points, rows, strict=True) if row["status"] == "done"}
-        last = {point: row for point, row in zip(points, rows, strict=True)}
+        last = dict(zip(points, rows, strict=True))
         return [
             row
             for point, row in zip(points, rows, strict=True)

@@ -29,7 +29,8 @@ def ax_points(candidates: Candidates, history: History, goal: Goal, order: Order
     count = min(
         order.count, order.count if order.evaluations_left is None else order.evaluations_left
     )
-    taken = history.x[history.simulator != RELATED]
+    own = history[history.simulator != RELATED]
+    taken = np.vstack([own.x, candidates.x[own.row[own.row >= 0]]])  # as made, and as asked
     if region.listed:
         count = min(count, len(_without(candidates.x, taken)))
     if count <= 0:
@@ -77,7 +78,7 @@ def _ask(region: ParameterRegion, history: History, goal: Goal, count: int, seed
     except AxError as error:
         reason = str(error).strip().split("\n")[0][:200]
         raise CampaignError(
-            f'Ax could not propose: {reason}\nRemove planner = "ax" from [model] to go on without it.'
+            f'Ax could not propose: {reason}\nRemove planner = "ax" from [model].'
         ) from None
     named = [
         {name: one[experiment.name(name)] for name in space.columns} for one in trials.values()

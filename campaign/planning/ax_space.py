@@ -46,11 +46,11 @@ class AxExperiment:
         from ax.core import Experiment, ParameterConstraint, SearchSpace
 
         if not goal.objectives or any(one.direction == "match" for one in goal.objectives):
-            raise InputError("Ax needs a goal to maximize or minimize, and has none like match.")
+            raise InputError("Ax can only maximize or minimize. Say which under [goal].")
         if odd := [limit for limit in goal.require if limit.relation in ("==", "!=")]:
             raise InputError(f'Ax has no limit like "{odd[0]}". Write it with >= or <=.')
         linear = [rule for rule in space.rules if isinstance(rule, Linear)]
-        tied = {space.columns[j] for rule in linear for j in np.flatnonzero(rule.weights)}
+        tied = {space.columns[j] for rule in linear for j in np.flatnonzero(rule.weights).tolist()}
         self.renamed = _readable([*sorted(tied), *goal.names], space.columns)
         self._axes = space.axes
         # Ax constrains only plain ranges well, so these lose their steps and logarithms.
@@ -115,7 +115,7 @@ class AxExperiment:
 
 def _readable(names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
     """New names for those that Ax's SymPy expressions would misread, such as `yield` and `I`."""
-    import sympy
+    import sympy  # type: ignore[import-untyped]
 
     taken, renamed = {*names, *others}, {}
     for name in names:

@@ -29,6 +29,9 @@ def search(
     """As `plan`, for candidates with a region."""
     region = candidates.region
     assert region is not None
+    if goal.find == "best" and strategy.acquisition == "auto":
+        # Aiming at the leaders' lower edge, as suits a pool, would creep along a grid step by step.
+        strategy = strategy.model_copy(update={"acquisition": "ei"})
     planner = Planner(candidates, history, goal, state, order, strategy)
     if order.count <= 0:
         return planner.finish([])

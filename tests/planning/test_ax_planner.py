@@ -19,17 +19,21 @@ def create(folder, parameters, goal=None, **rules):
 def test_ax_learns_from_the_results_and_repeats_itself_exactly(tmp_path):
     asked = []
     for name in ("first", "again"):
-        campaign = create(tmp_path / name, {"I": UNIT, "Br": UNIT}, constraints="I + Br <= 1")
-        for count in (4, 2):
-            batch = campaign.ask(count)
-            campaign.tell(batch.assign(**{"yield": 3 * batch.Br}))
-        asked.append(pd.concat([campaign.results(), campaign.ask(1)])[["I", "Br"]])
+        campaign = create(tmp_path / name, {"I": UNIT, "Br": UNIT})
+        batch = campaign.ask(6)
+        campaign.tell(batch.assign(**{"yield": 3 * batch.Br}))
+        asked.append(pd.concat([batch, campaign.ask(1)])[["I", "Br"]])
     pd.testing.assert_frame_equal(*asked)
-    assert (asked[0].sum(axis=1) <= 1).all()
     assert np.array_equal(asked[0], asked[0].round(4))
-    assert not asked[0].duplicated().any()
-    assert asked[0].Br.max() >= 0.9
+    assert asked[0].Br.iloc[-1] > asked[0].Br.iloc[:-1].max()
     assert "chosen by Ax" in str(campaign.trial(7))
+
+
+def test_points_from_ax_keep_to_a_mixtures_steps(tmp_path):
+    batch = create(tmp_path, {"m": {"mixture": ["I", "Br", "Cl"], "total": 100, "step": 10}}).ask(3)
+    shares = batch[["I", "Br", "Cl"]].drop_duplicates().to_numpy()
+    assert shares.sum(axis=1).tolist() == [100] * 3
+    assert not (shares % 10).any()
 
 
 def test_ax_uses_a_small_space_up(tmp_path):

@@ -128,12 +128,12 @@ def test_match_and_model(tmp_path):
 
 
 def test_a_point_goes_from_a_cheap_simulator_to_the_true_one(tmp_path):
-    simulators = [{"name": "rough", "cost": 0.05}, {"name": "true", "cost": 1}]
+    simulators = [{"name": "rough", "cost": 0.2}, {"name": "true", "cost": 1}]
 
     def measure(batch):
         return bowl(batch).assign(y=lambda b: b.y + 0.1 * b.a * (b.simulator == "rough"))
 
-    results = run(create(tmp_path, simulator=simulators), measure, 7, 4)
+    results = run(create(tmp_path, simulator=simulators, budget={"cost": 12}), measure, 7, 4)
     true, rough = (results[results.simulator == name] for name in ("true", "rough"))
     assert not results.duplicated(["id", "simulator"]).any()
     assert len(rough) >= 5

@@ -73,7 +73,7 @@ class Number:
         """The nearest values that may be proposed."""
         values = values.clip(self.low, self.high)
         if self.levels:
-            return np.array(self.levels)[np.rint(self._rank(values)).astype(int)]
+            return np.asarray(np.array(self.levels)[np.rint(self._rank(values)).astype(int)])
         if self.step:
             stepped = self.low + self.step * np.rint((values - self.low) / self.step)
             return _rounded(stepped, max(_decimals_of(self.low), _decimals_of(self.step)))
@@ -113,7 +113,7 @@ class Number:
         return [None if math.isnan(v) else self.value(v) for v in table.numbers(self.name)]
 
     def _rank(self, values: Floats) -> Floats:
-        return np.interp(values, self.levels, np.arange(self.count))
+        return np.asarray(np.interp(values, self.levels, np.arange(self.count)))
 
     @cached_property
     def _ends(self) -> tuple[float, float]:
@@ -135,7 +135,7 @@ class Choice:
         return np.arange(self.count, dtype=float)
 
     def snap(self, values: Floats) -> Floats:
-        return np.rint(values).clip(0, self.count - 1) + 0.0
+        return np.asarray(np.rint(values).clip(0, self.count - 1) + 0.0)
 
     def from_unit(self, unit: Floats) -> Floats:
         return unit * self.count - 0.5

@@ -70,7 +70,7 @@ class Domain:
         """Up to `count` distinct points, well spread; with the shared values of `like` (p,)."""
         pinned = self.shared & (like is not None)
         like = np.zeros(len(self.axes)) if like is None else like
-        found = np.empty((0, len(self.axes)))
+        found: Floats = np.empty((0, len(self.axes)))
         for attempt in range(_REDRAWS):
             unit = qmc.Sobol(len(self.axes), seed=rng).random_base2((count - 1).bit_length())
             draws = [axis.from_unit(unit[:count, j]) for j, axis in enumerate(self.axes)]
@@ -149,10 +149,10 @@ def _polytopes(axes: Sequence[Axis], rules: Sequence[Linear]) -> list[tuple[Ints
         return []
     uses = np.array([rule.weights != 0 for rule in rules])
     groups = connected_components(uses.T @ uses)[1]
-    polytopes = []
+    polytopes: list[tuple[Ints, Polytope]] = []
     for group in np.unique(groups[uses.any(axis=0)]):
         columns = np.flatnonzero(groups == group)
-        numbers = [axis for j in columns if isinstance(axis := axes[j], Number)]
+        numbers = [axis for j in columns.tolist() if isinstance(axis := axes[j], Number)]
         own = [replace(r, weights=r.weights[columns]) for r in rules if r.weights[columns].any()]
         polytopes.append((columns, Polytope(numbers, own)))
     return polytopes

@@ -116,11 +116,13 @@ class Polytope:
         return np.column_stack([self._axes[j].snap(values[:, i]) for i, j in enumerate(columns)])
 
     def _unit(self, points: Floats) -> Floats:
-        return ((points - self._low) / np.where(self._span > 0, self._span, 1)).clip(0, 1)
+        return np.asarray(
+            ((points - self._low) / np.where(self._span > 0, self._span, 1)).clip(0, 1)
+        )
 
     def _excess(self, unit: Floats) -> Floats:
         gaps = unit @ self._normals.T - self._offsets
-        return np.where(self._equal, np.abs(gaps), gaps)
+        return np.asarray(np.where(self._equal, np.abs(gaps), gaps))
 
     def _draw(self, count: int, rng: np.random.Generator, simplex: bool) -> Floats:
         draws = np.column_stack([axis.from_unit(rng.random(count)) for axis in self._axes])

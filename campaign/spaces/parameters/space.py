@@ -118,8 +118,8 @@ def _component(name: str, mixture: Parameter) -> Number:
         low, high = step * math.ceil(low / step - 1e-9), step * math.floor(high / step + 1e-9)
         if low > high:
             raise InputError(
-                f"campaign.toml: no multiple of the step {step:g} lies within the bounds of {name}. "
-                "Widen them."
+                f"campaign.toml: no multiple of the step {step:g} lies within the bounds of "
+                f"{name}. Widen them."
             )
     return Number(name, _kept(low), _kept(high), False, step or 0.0, (), decimals, mixture.shared)
 
