@@ -18,6 +18,7 @@ class Descriptor:
     kind: Literal["number", "category", "bit"] = "number"
     family: str = ""  # the computed family and the column it came from; "" for the user's own
     levels: tuple[str, ...] = ()
+    weight: float = 1.0  # set by the encoding: k numbers that all say the same get 1/k each
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,8 @@ def squared_distances(descriptors: tuple[Descriptor, ...], a: Floats, b: Floats)
             for j in columns:
                 total += _UNLIKE * (a[:, j, None] != b[:, j])
             continue
-        left, right = a[:, columns].astype(float), b[:, columns].astype(float)
+        stretch = np.sqrt([descriptors[j].weight for j in columns])
+        left, right = a[:, columns] * stretch, b[:, columns] * stretch
         shared = left @ right.T
         apart = ((left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * shared).clip(0)
         total += apart if kind == "number" else _UNLIKE * apart / (apart + shared).clip(1e-9)

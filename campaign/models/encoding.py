@@ -9,7 +9,7 @@ from campaign.core.candidates import Descriptor
 
 _SAMPLE = 4096
 _LEVELS = np.linspace(0, 1, 33)
-_RANK = 0.25  # the weight of a number's rank, against its place in the range
+_RANK = 0.3  # the weight of a number's rank, against its place in the range
 _TILE = 8192
 _REACH = 3.0  # how many ranges beyond the reference a number may land
 
@@ -40,6 +40,17 @@ class Encoding:
         ]
         marks = (replace(descriptors[j], name=f"{descriptors[j].name} gap") for j in self._gappy)
         self.descriptors = (*descriptors, *marks)
+        numbers = [j for j, one in enumerate(self.descriptors) if one.kind == "number"]
+        weights = dict(zip(numbers, _weights(self(reference)[:, numbers]), strict=True))
+        self.descriptors = tuple(
+            replace(one, weight=weights.get(j, 1.0)) for j, one in enumerate(self.descriptors)
+        )
+        levels = (
+            len(np.unique(reference[:, j])) - 1
+            for j, one in enumerate(descriptors)
+            if one.kind != "number"
+        )
+        self.freedom = sum(weights.values()) + sum(levels)  # how many ways candidates differ in
 
     def __call__(self, x: Floats) -> Floats:
         """(N, d) raw -> (N, len(self.descriptors)), in single precision."""
@@ -53,6 +64,17 @@ class Encoding:
                 out[:, j] = np.interp(np.where(known[:, j], raw[:, j], median), *knots)
             out[:, x.shape[1] :] = 0.5 * ~known[:, self._gappy]
         return encoded
+
+
+def _weights(x: Floats) -> list[float]:
+    """One over how many columns of x (N, d) each is correlated with, itself included.
+
+    A reagent described by 300 numbers then counts for about as much as the temperature does.
+    """
+    centred = x - x.sum(axis=0) / max(len(x), 1)
+    unit = centred / np.linalg.norm(centred, axis=0).clip(1e-3)
+    alike = (np.abs(unit.T @ unit) ** 4).sum(axis=0).clip(1)
+    return [round(1 / float(count), 5) for count in alike]
 
 
 def _knots(values: Floats) -> tuple[Floats, Floats]:

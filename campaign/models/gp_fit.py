@@ -1,6 +1,7 @@
 """Finds a Gaussian process's hyperparameters, starting from the last fit's where it can."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,7 +9,6 @@ from scipy.optimize import minimize
 from torch import Tensor
 
 from campaign.core.arrays import Floats, Ints
-from campaign.models._tune import T
 from campaign.models.contract import Data, ModelState
 from campaign.models.gp_posterior import Posterior, Process, factorize, tensor
 from campaign.models.kernel import MixedKernel
@@ -18,6 +18,22 @@ _REFIT_GROWTH = 1.04  # hyperparameters are kept until the results have grown by
 _RESTART_GROWTH = 1.6  # and sought afresh, to escape a poor optimum, after this one
 _COLD_STEPS, _WARM_STEPS = 40, 8
 _LEAST_NOISE = 2e-6
+_COMMON_WIDTH = 0.6
+
+
+class _Prior(NamedTuple):
+    """In natural logarithms, for results of unit spread."""
+
+    noise: float  # variance
+    noise_width: float
+    trend: float  # variance
+    length: float  # over √d
+    length_width: float
+    category: float  # added for categories and fingerprints, whose steps span their whole range
+
+
+_PARTIAL = _Prior(-2.8, 1.5, -2.3, -0.3, 0.8, 1.2)
+_COMPLETE = _Prior(-7.0, 2.5, -3.0, -0.5, 1.0, 0.8)  # with no misfit, results may well be exact
 
 
 def fit_process(data: Data, state: ModelState, max_results: int) -> Posterior:
@@ -62,34 +78,32 @@ def _subset(data: Data, lots: Floats, size: int) -> Ints:
     return np.sort(np.argsort(lots)[:size])
 
 
-def _prior(kernel: MixedKernel, x: Floats, complete: bool) -> tuple[Floats, Floats]:
+def _prior(kernel: MixedKernel, data: Data) -> tuple[Floats, Floats]:
     """Centres and widths of normal priors on the logarithms: the noise's, then the kernel's.
 
     Length scales grow as √d (Hvarfner, Hellsten and Nardi, ICML 2024), which keeps candidates
     correlated however many descriptors there are.
     """
-    constant = int((np.ptp(x[:, kernel.numbers], axis=0) == 0).sum())
-    length = 0.5 * math.log(max(kernel.terms - constant, 1)) + T.get("len", -0.1)
-    centre = np.r_[T.get("noise", -2.5), 0.0, T.get("trend", -2.3), np.full(kernel.terms, length)]
-    centre[3 + kernel.number_count :] += T.get("cat", 0.8)
-    width = np.r_[
-        T.get("noise_w", 1.5),
-        T.get("var_w", 1.0),
-        T.get("trend_w", 1.5),
-        np.full(kernel.terms, T.get("len_w", 0.7)),
+    weights = np.ones(kernel.terms)
+    weights[: kernel.number_count] = np.array([one.weight for one in data.descriptors])[
+        kernel.numbers
     ]
-    if complete:  # no misfit to allow for, so results may well be exact
-        centre[0], width[0] = -7.0, 2.5
-    return centre, width
+    constant = np.flatnonzero(np.ptp(data.x[:, kernel.numbers], axis=0) == 0)
+    dimensions = max(weights.sum() - weights[constant].sum(), 1)
+    prior = _COMPLETE if data.complete else _PARTIAL
+    lengths = 0.5 * np.log(dimensions / weights) + prior.length
+    lengths[kernel.number_count :] += prior.category
+    centre = np.r_[prior.noise, 0.0, prior.trend, lengths]
+    return centre, np.r_[prior.noise_width, 1.0, 1.5, np.full(kernel.terms, prior.length_width)]
 
 
 def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> Floats:
     """The most probable logarithms."""
-    centre, width = _prior(kernel, data.x[rows], data.complete)
+    centre, width = _prior(kernel, data)
     if np.ptp(data.y[rows]) == 0:
         return centre  # equal results would shrink every variance to nothing
     x, y, known = tensor(data.x[rows]), tensor(data.y[rows]), tensor(data.variance[rows])
-    likenesses = kernel.likenesses(x, x)
+    likenesses = list(kernel.likenesses(x, x))
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         kernel.logs.data = tensor(logs[1:])
@@ -100,7 +114,7 @@ def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> 
         total = np.concatenate([[noise * float(slope.trace())], gradient.cpu().numpy()])
         pull = (logs - centre) / width**2
         # The length scales share a factor, whose own prior has the width _COMMON_WIDTH.
-        common = T.get("common", 0.6) ** 2 / width[-1] ** 2
+        common = _COMMON_WIDTH**2 / width[-1] ** 2
         pull[3:] -= pull[3:].sum() * common / (1 + kernel.terms * common)
         return value + pull @ (logs - centre) / 2, total + pull
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
@@ -42,12 +43,14 @@ class MixedKernel(Kernel):  # type: ignore[misc]
             return self.forward(x1.unsqueeze(-2), x2.unsqueeze(-2))[..., 0, 0]
         return self.across(x1, x2, self.likenesses(x1, x2))
 
-    def likenesses(self, x1: Tensor, x2: Tensor) -> list[Tensor]:
+    def likenesses(self, x1: Tensor, x2: Tensor) -> Iterator[Tensor]:
         """From 0 to 1, for each category and family: the part that no parameter changes."""
-        same = [(x1[..., :, None, j] == x2[..., None, :, j]).to(x1.dtype) for j in self.categories]
-        return same + [_tanimoto(x1[..., bits], x2[..., bits]) for bits in self.families]
+        for j in self.categories:
+            yield (x1[..., :, None, j] == x2[..., None, :, j]).to(x1.dtype)
+        for bits in self.families:
+            yield _tanimoto(x1[..., bits], x2[..., bits])
 
-    def across(self, x1: Tensor, x2: Tensor, likenesses: list[Tensor]) -> Tensor:
+    def across(self, x1: Tensor, x2: Tensor, likenesses: Iterable[Tensor]) -> Tensor:
         variance, slope, weights = self._parts(x1)
         a, b = self._placed(x1, weights), self._placed(x2, weights)
         other = weights[self.number_count :]

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.stats import rankdata
 
 from campaign.core.arrays import Bools, Floats
-from campaign.models._tune import T
 from campaign.models.wild import tame_range
 
 
@@ -94,7 +93,7 @@ def _squash(gains: Floats) -> Floats:
     bad, good = gains < median, gains > median
     if not good.any():
         return gains
-    depth = T.get("depth", 1.0) * (gains[good] - median).mean()
+    depth = 1.5 * (gains[good] - median).mean()
     squashed = gains.copy()
     squashed[bad] = median - depth * (1 - rankdata(gains[bad]) / (bad.sum() + 1))
     return squashed

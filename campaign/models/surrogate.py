@@ -1,6 +1,7 @@
 """One outcome's model as the planner uses it: transforms, then any kind of model, made robust."""
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,6 @@ import numpy as np
 from scipy.stats import truncnorm
 
 from campaign.core.arrays import Floats, Ints
-from campaign.models._tune import T
 from campaign.models.contract import (
     Bounds,
     Conditions,
@@ -26,6 +26,7 @@ from campaign.models.distance import squared_distances
 from campaign.models.features.chain import transformed
 
 Z95 = 1.959964
+_OVERFIT = 1.3  # hyperparameters are fitted to the very results that check them
 _TILE = 65536
 _FEWEST_UNBOUNDED = 5
 _FARTHEST_PAST_BOUND = 3.0
@@ -67,10 +68,7 @@ class Surrogate:
     @cached_property
     def widening(self) -> float:
         """By how much an interval must grow to hold 95% of results that the model has not seen."""
-        n = len(self.data.y)
-        factor = 1 + T.get("few", 5) / n ** T.get(
-            "fewp", 1
-        )  # the hyperparameters were fitted to these very results
+        factor = 1 + _OVERFIT / math.sqrt(len(self.data.y))
         if not isinstance(self.fitted, LeavesOut):
             return factor
         mean, sd = self.fitted.left_out()

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from campaign.core.arrays import Floats
-from campaign.models._tune import T
 from campaign.models.contract import Prediction
 from campaign.planning.aim import Aim, Direction, Forecast
 from campaign.planning.frontier import Boxes, beyond, is_exact, ray_boxes, undominated_boxes
@@ -15,6 +14,7 @@ from campaign.planning.knowledge import SUCCESS
 from campaign.planning.standing import undominated
 
 _TILE = 2**17
+_REFERENCE = 0.5  # hypervolume counts from this many sds below the front's worst corner
 _BLUR = 0.25  # the sd given to an optimistic guess, so that one short of the front still ranks
 _LAST_RESORT = -1e4  # below any score that passes
 
@@ -48,14 +48,14 @@ class Acquisition:
     ) -> "Acquisition":
         partition: Callable[[Floats], Boxes] = partial(_above_rank, rank=min(rank, len(merits)))
         if merits.shape[1] > 1 and len(merits):
-            reference = merits[undominated(merits)].min(axis=0) - T.get("ref", 0.5)
+            reference = merits[undominated(merits)].min(axis=0) - _REFERENCE
             several = undominated_boxes if is_exact(merits) else partial(ray_boxes, seed=seed)
             partition = partial(several, reference=reference)
         return cls(aim, merits, partition, optimism, screen)
 
     def expecting(self, forecast: Forecast) -> "Acquisition":
         """With these candidates' results taken to be as predicted. No score rises by it."""
-        if not self.merits.size or T.get("static"):
+        if not self.merits.size:
             return self
         means = {column: at.mean for column, at in forecast.items()}
         added = self.aim.merits(means)[self.aim.accepts(means)]
@@ -103,7 +103,7 @@ class Acquisition:
 
     def _hoped(self, direction: Direction, at: Prediction) -> Prediction:
         if self.optimism is None:
-            return Prediction(at.mean, at.sd * T.get("sd", 1.0))
+            return at
         reach = self.optimism * at.sd
         toward = direction.sign * reach
         if not direction.sign:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from campaign.core.arrays import Floats, Ints
-from campaign.models._tune import T
 from campaign.models.contract import Prediction
 from campaign.models.scale import Scale
 from campaign.models.surrogate import Surrogate
@@ -41,7 +40,7 @@ class Term:
         if self.surrogate is None or self.measured is None:
             return np.zeros(len(x)), np.full(len(x), self.weight**2)
         mean, sd = self.surrogate.bound(x) if rough else self.surrogate.predict(x)
-        variance = sd**2 + self.misfit**2 * T.get("misfit", 1.0)
+        variance = sd**2 + self.misfit**2
         rows, at = _find(self.measured[0], who)
         mean[rows], variance[rows] = self.measured[1].mean[at], self.measured[1].sd[at] ** 2
         return self.weight * mean, self.weight**2 * variance

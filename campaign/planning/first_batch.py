@@ -30,17 +30,17 @@ def spread_out(
     if method == "random" or len(x) < 2:
         return np.arange(len(x))
     apart = squared_distances(descriptors, x, x)
+    from_tried = squared_distances(descriptors, x, tried[-_RECENT:])
+    if method == "balanced":
+        return _herd(apart, from_tried)
     preferred = np.zeros(len(x), bool)
     if method != "maxmin" and size < len(x):
         points = _coordinates(apart)
         chosen = _centres(points, size, seed) if method == "kmeans" else _archetypes(points, size)
         preferred[chosen] = True
-    nearest = np.full(len(x), np.inf)
-    if len(tried):
-        from_tried = squared_distances(descriptors, x, tried[-_RECENT:])
-        nearest = from_tried.min(axis=1)
-        for column in from_tried.T[: preferred.sum()]:  # each tried one stands in for its nearest
-            preferred[np.where(preferred, column, np.inf).argmin()] = False
+    nearest = from_tried.min(axis=1, initial=np.inf)
+    for column in from_tried.T[: preferred.sum()]:  # each tried one stands in for its nearest
+        preferred[np.where(preferred, column, np.inf).argmin()] = False
     order = []
     free = np.ones(len(x), bool)
     while free.any():
@@ -48,6 +48,20 @@ def spread_out(
         order.append(row := int(np.where(among, nearest, -1).argmax()))
         free[row] = False
         nearest = np.minimum(nearest, apart[row])
+    return np.array(order)
+
+
+def _herd(apart: Floats, from_tried: Floats) -> Ints:
+    """Kernel herding (Chen, Welling and Smola, 2010): each next one is of the kind that those
+    before it under-represent most, so every level of a category gets its turn."""
+    width = apart.mean() or 1.0
+    alike = np.exp(-apart / width)
+    typical, covered = alike.mean(axis=1), np.exp(-from_tried / width).sum(axis=1)
+    order = []
+    for count in range(from_tried.shape[1], from_tried.shape[1] + len(apart)):
+        order.append(row := int((typical - covered / (count + 1)).argmax()) if count else 0)
+        covered += alike[row]
+        typical[row] = -np.inf
     return np.array(order)
 
 

@@ -63,6 +63,11 @@ class Knowledge:
         """About the last simulator."""
         return self.by_simulator.get(self.truth, {})
 
+    @property
+    def first_batch_size(self) -> int:
+        """By default enough for a linear model, but from 5 to 10."""
+        return self.strategy.first_batch_size or int(np.clip(self.encoding.freedom + 1, 5, 10))
+
     def encode(self, x: Floats) -> Floats:
         if x is not self.candidates.x:
             return self.encoding(x)

@@ -118,7 +118,7 @@ class Planner:
         if known.goal.find in ("all", "model"):
             columns = aim.columns if known.goal.find == "all" else list(known.beliefs)
         beliefs = [known.beliefs[column] for column in columns if column != SUCCESS]
-        enough = [one for one in beliefs if one.support >= known.strategy.first_batch_size]
+        enough = [one for one in beliefs if one.support >= known.first_batch_size]
         if enough and not any(belief.varies for belief in enough):
             self._notes.append("All results so far are equal, so trials explore.")
         return any(belief.varies for belief in enough)
@@ -156,7 +156,7 @@ class Planner:
         answered = (history.simulator == known.truth) & (history.fate == Fate.DONE) & (rows >= 0)
         for simulator in range(known.truth):
             run = history.simulator == simulator
-            missing = known.strategy.first_batch_size - run.sum() - len(self._picked)
+            missing = known.first_batch_size - run.sum() - len(self._picked)
             if missing > 0 and not self._uses(simulator):
                 pairs = np.setdiff1d(rows[answered], rows[run])[:missing]
                 owed += [((int(row), simulator), "checks a cheap simulator") for row in pairs]
@@ -173,7 +173,7 @@ class Planner:
         shuffled = np.random.default_rng(known.order.seed).permutation(len(x))
         rows = shuffled[free[simulator, shuffled]][: max(SAMPLE, min(2 * count, 4 * SAMPLE))]
         tried = np.vstack([known.x[known.own & known.described], self._picked])
-        size = max(strategy.first_batch_size, len(tried) + count)
+        size = max(known.first_batch_size, len(tried) + count)
         descriptors = known.encoding.descriptors
         order = spread_out(
             strategy.first_batch, descriptors, x[rows], tried, size, known.order.seed

@@ -4,7 +4,6 @@ import numpy as np
 
 from campaign.core.arrays import Bools, Floats
 from campaign.core.history import Fate
-from campaign.models._tune import T
 from campaign.planning.costs import Costs
 from campaign.planning.knowledge import Knowledge
 
@@ -41,7 +40,7 @@ class Purse:
         allowed = np.full(self._truth + 1, self._left if self._evaluations > 0 else -np.inf)
         if self._costs is not None and self._truth:
             one, cheap = self._costs.typical[-1], self._spent[:-1].sum()
-            unchecked = T.get("unchecked", _UNCHECKED_RUNS) * (self._true_runs + 1) * one - cheap
+            unchecked = _UNCHECKED_RUNS * (self._true_runs + 1) * one - cheap
             half = (self._left + self._spent[-1] - cheap) / 2
             allowed[:-1] = min(allowed[-1] - one, unchecked, half)
         return prices <= allowed[:, None] * (1 + 1e-9)

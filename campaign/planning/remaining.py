@@ -6,7 +6,6 @@ import numpy as np
 
 from campaign.core.arrays import Bools, Floats, Ints
 from campaign.core.proposal import Estimate
-from campaign.models._tune import T
 from campaign.models.contract import Prediction
 from campaign.planning.acquisition import Acquisition
 from campaign.planning.aim import Aim, Forecast
@@ -49,9 +48,7 @@ def remaining(
     for column in aim.columns:
         belief = knowledge.beliefs[column]
         errors = belief.draw(x[rows], who[rows], rng, _DRAWS)
-        errors *= T.get("widen", 1.0) * np.sqrt(
-            T.get("nu", _FREEDOM) / rng.chisquare(T.get("nu", _FREEDOM), (_DRAWS, 1))
-        )
+        errors *= np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, (_DRAWS, 1)))
         drawn[column] = belief.predict(x[rows], who[rows]).mean + errors
     accepted = aim.accepts(drawn)
     if not aim.directions:

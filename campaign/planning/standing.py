@@ -52,4 +52,5 @@ def undominated(merit: Floats) -> Bools:
 
 def front(goal: Goal, values: Floats, bound: Ints | None = None) -> Bools:
     """(n,) the Pareto front among the records that meet `require`."""
-    return undominated(np.where(meets(goal, values, bound)[:, None], merits(goal, values), np.nan))
+    met = meets(goal, values, bound)
+    return met & undominated(np.where(met[:, None], merits(goal, values), np.nan))

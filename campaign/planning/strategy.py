@@ -31,8 +31,8 @@ class Strategy(Settings):
     features: tuple[Annotated[SerializeAsAny[Transform], BeforeValidator(_transform)], ...] = ()
     acquisition: Literal["auto", "ei", "ucb", "thompson", "greedy", "random"] = "auto"
     beta: float = Field(1.0, ge=0)  # ucb ranks by mean + √beta × sd
-    first_batch: Literal["kmeans", "maxmin", "archetypes", "random"] = "kmeans"
-    first_batch_size: int = Field(5, ge=2)  # results needed before the model chooses
+    first_batch: Literal["balanced", "kmeans", "maxmin", "archetypes", "random"] = "balanced"
+    first_batch_size: int | None = Field(None, ge=2)  # results needed before the model chooses
     # Candidates less likely than this to succeed and to meet `require` are filtered out, and the
     # rest ranked by the objective alone. Without it, that chance weighs each candidate's score.
     screen: float | None = Field(None, gt=0, lt=1)

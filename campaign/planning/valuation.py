@@ -7,7 +7,6 @@ import numpy as np
 
 from campaign.core.arrays import Floats, Ints
 from campaign.core.history import Fate
-from campaign.models._tune import T
 from campaign.models.contract import Prediction
 from campaign.planning.acquisition import Acquisition
 from campaign.planning.aim import Aim, Forecast
@@ -17,6 +16,7 @@ from campaign.planning.knowledge import SUCCESS, Beliefs, Knowledge
 # Where one winner is sought, a true run can wait at no loss, and is wasted if cheap ones go on to
 # find a better candidate.
 _PATIENCE = 30.0
+_LEADING_SHARE = 0.15
 _SUCCESS_SHARE = 0.7  # of the success rate so far, which a candidate's own chance should reach
 
 
@@ -36,7 +36,7 @@ class Valuation:
         curious = learning or (goal.find == "all" and not knowledge.listed)
         columns = list(knowledge.beliefs) if learning else aim.columns
         merits = _tried_merits(knowledge, aim)
-        patience = T.get("pat", _PATIENCE) if knowledge.truth and goal.find == "best" else 1.0
+        patience = _PATIENCE if knowledge.truth and goal.find == "best" else 1.0
         optimism = {"ucb": math.sqrt(strategy.beta), "greedy": 0.0, "thompson": 0.0}
         acquisition = Acquisition.of(
             aim,
@@ -60,7 +60,7 @@ class Valuation:
         history = knowledge.history
         pending = knowledge.described & (history.fate == Fate.PENDING)
         for simulator in np.unique(history.simulator[pending]):
-            at = pending & (history.simulator == simulator)
+            at = np.flatnonzero(pending & (history.simulator == simulator))[-4 * MOST_HELD :]
             valuation = valuation.hold(knowledge.x[at], knowledge.who[at], int(simulator))
         return valuation
 
@@ -127,11 +127,16 @@ def _tried_merits(knowledge: Knowledge, aim: Aim) -> Floats:
 
 
 def _rank(knowledge: Knowledge, tried: int) -> int:
-    """Which of the merits so far, from the best down, a candidate is asked to beat."""
-    if knowledge.strategy.acquisition == "ei":
+    """Which of the merits so far, from the best down, a candidate is asked to beat.
+
+    Asking it to beat the very best explores too much in a pool. But where candidates are not
+    listed, or a cheap result can be promoted, asking less would only pile trials on the leader.
+    """
+    goal = knowledge.goal
+    single = goal.find != "top" and (knowledge.truth or not knowledge.listed)
+    if single or knowledge.strategy.acquisition == "ei":
         return 1
-    if knowledge.goal.find == "top":
-        return max(1, round(min(T.get("q", 0.15) * tried, T.get("cap", 1) * knowledge.goal.count)))
-    if knowledge.truth or not knowledge.listed:
-        return 1
-    return max(1, min(round(T.get("qb", 0.15) * tried), T.get("capb", 5)))
+    deepest = max(5, goal.count / 3) if goal.find == "top" else 4
+    if knowledge.truth:  # all that are sought have to be worth a true run
+        deepest = goal.count
+    return max(1, round(min(_LEADING_SHARE * tried, deepest)))

@@ -11,7 +11,14 @@ VALUES = np.random.default_rng(0).lognormal(size=40)
 def test_numbers_land_between_their_rank_and_their_place_in_the_range():
     x = np.linspace(0, 1, 33)[:, None] ** 3
     encoded = Encoding((Descriptor("a"),), x)(x)
-    assert np.allclose(encoded, (3 * x + x ** (1 / 3)) / 4, atol=1e-6)
+    assert np.allclose(encoded, 0.7 * x + 0.3 * x ** (1 / 3), atol=1e-6)
+
+
+def test_numbers_that_say_the_same_share_one_weight():
+    x = np.random.default_rng(0).random((500, 2))[:, [0, 0, 0, 1]]
+    encoding = Encoding(tuple(Descriptor(name) for name in "abcd"), x)
+    weights = [one.weight for one in encoding.descriptors]
+    assert weights == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1], abs=0.02)
 
 
 def test_gaps_are_filled_and_marked():

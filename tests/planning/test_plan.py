@@ -103,7 +103,7 @@ def test_budgets_are_honoured(hill):
     assert len(rows(hill.plan(history[:0], cost_left=9.0, fidelities=guessed))) == 2
 
 
-@pytest.mark.parametrize("method", ["kmeans", "maxmin", "archetypes"])
+@pytest.mark.parametrize("method", ["balanced", "kmeans", "maxmin", "archetypes"])
 @pytest.mark.parametrize("instalment", [1, 5])
 def test_first_batch_is_spread_out_even_one_trial_at_a_time(hill, method, instalment):
     picked = []
@@ -114,6 +114,15 @@ def test_first_batch_is_spread_out_even_one_trial_at_a_time(hill, method, instal
     rng = np.random.default_rng(0)
     by_chance = [pdist(rng.choice(hill.x, 5, replace=False)).min() for _ in range(200)]
     assert pdist(hill.x[picked]).min() > np.quantile(by_chance, 0.75)
+
+
+def test_first_batch_gives_every_level_of_a_category_its_turn():
+    x = np.array(list(np.ndindex(8, 3, 4, 3)), float)
+    pool = Candidates(x, tuple(Descriptor(name, "category") for name in "abcd"))
+    nothing = History.of(x[:0], np.arange(0), np.empty((0, 1)))
+    goal = Goal((Outcome("y"),), (Objective("y"),))
+    picked = x[rows(plan(pool, nothing, goal, {}, Order(8), Strategy()))]
+    assert [len(set(column)) for column in picked.T] == [8, 3, 4, 3]
 
 
 def test_twins_and_a_pool_without_descriptors_are_still_proposed():
