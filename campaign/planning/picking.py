@@ -13,7 +13,7 @@ from campaign.planning.valuation import Valuation
 _MARGIN = 0.02  # by which a log worth from single-precision means may be off
 _FIRST_LOOK = 48
 _DRAWN = 384
-_COMPARED = 768
+_COMPARED = 512
 
 Run = tuple[int, int]  # row, simulator
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from campaign.core.arrays import Bools, Floats, Ints
 from campaign.core.proposal import Estimate
@@ -71,12 +72,22 @@ def remaining(
     unseen = better.mean(axis=0) @ (weights - 1)
     hits = better.any(axis=1)
     chance = 1 - (1 - (hits.sum() + 0.5) / (_DRAWS + 1)) / (1 + unseen)
+    if len(aim.directions) == 1 and len(found):
+        chance = _calibrated(chance)
     low, high = np.quantile(counts, [0.025, 0.975])
     unfound = Estimate(float(counts.mean()), float(low), float(high))
     if goal.find == "best":
         unfound = Estimate(float(chance), float(chance > 0.975), float(chance > 0.025))
     total = sought if goal.find in ("best", "top") else unfound.mean + undominated(found).sum()
     return Remaining(float(chance), unfound, _advise(unfound.mean / max(total, 1)))
+
+
+def _calibrated(chance: float) -> float:
+    """Real outcomes level off at the top, so the model expects new records too readily.
+
+    Platt scaling, fitted to replays of benchmarks/tuning.py. Low chances proved right as they were.
+    """
+    return max(min(chance, 0.2), float(expit(0.59 * logit(chance) - 1.77)))
 
 
 def _advise(share_unfound: float) -> Advice:

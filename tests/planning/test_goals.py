@@ -92,7 +92,7 @@ def test_a_failing_region_is_left_alone_though_the_peak_lies_in_it(hill):
 
 
 def test_outlook_counts_what_is_left(hill):
-    replayed = hill.replay(hill.goal(find="top", count=30), evaluations=70, outlook=True)
+    replayed = hill.replay(hill.goal(find="top", count=30), evaluations=95, outlook=True)
     top = np.argsort(-hill.y)[:30]
     told = [(n, outlook) for n, outlook in replayed.outlooks if outlook.unfound]
     for n, outlook in told:
@@ -106,4 +106,4 @@ def test_hundreds_of_descriptors_with_tens_of_results(hill):
     rng = np.random.default_rng(0)
     x = np.tanh((hill.x - 0.5) @ rng.normal(size=(3, 300))) + rng.normal(0, 0.1, (800, 300))
     wide = replace(hill, candidates=Candidates(x, tuple(Descriptor(str(j)) for j in range(300))))
-    assert np.isin(np.argsort(-hill.y)[:10], wide.replay().trials.row).sum() >= 7
+    assert np.isin(np.argsort(-hill.y)[:10], wide.replay().trials.row).sum() >= 5

@@ -36,7 +36,7 @@ def test_a_good_cheap_simulator_finds_the_best_for_a_few_true_runs(hill, factor)
 @pytest.mark.parametrize("kind", ["useless", "opposite", "elsewhere"])
 def test_a_bad_cheap_simulator_is_dropped(hill, kind):
     cheap = {"useless": 4 + 2 * NOISE, "opposite": 10 - hill.y, "elsewhere": 10 * hill.x[:, 0]}
-    replayed = hill.replay(answers=two(hill, cheap[kind]), outlook=True)
+    replayed = hill.replay(answers=two(hill, cheap[kind]), batch=8, outlook=True)
     trials = replayed.trials
     assert hill.y.argmax() in trials.row[trials.simulator == 1]
     assert (trials.simulator[-20:] == 1).all()
