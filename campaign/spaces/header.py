@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,8 @@ def assemble(
     """
     named = [column for column in header.names if column]
     place = f"{name}, row {header.position + 1}"
-    if not header.hits and not parse_numbers(pa.array(named)).wrong.any():
-        raise InputError(f"{place} holds numbers, not names. Add a first row of column names.")
+    if not header.hits and _is_a_row_of_values(header.names, columns):
+        raise InputError(f"{place} holds values, not names. Add a first row of column names.")
     refuse_repeated(named, place)
     used = reduce(np.logical_or, map(_filled, columns))
     cells = {}
@@ -56,6 +57,15 @@ def assemble(
     table = Table(name, cells, rows[used], decimal_comma)
     _refuse_totals(table)
     return table
+
+
+def _is_a_row_of_values(names: Sequence[str], columns: Sequence[pa.Array]) -> bool:
+    """Each cell is a number, or a word that comes again below it."""
+    wordy = parse_numbers(pa.array(names, pa.string())).wrong
+    return all(
+        is_text(column) and pc.index(column, name).as_py() >= 0
+        for name, column in compress(zip(names, columns, strict=True), wordy)
+    )
 
 
 def _refuse_totals(table: Table) -> None:

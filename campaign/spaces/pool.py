@@ -1,6 +1,6 @@
 """A space whose candidates are all listed, one a row."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import product
@@ -69,8 +69,8 @@ class Pool(Space):
     def rows_of(self, entries: Sequence[Entry]) -> Ints:
         """The row of each stored entry, or ABSENT."""
         rows = self.rows([entry.id for entry in entries])
-        # An id that is made from a row changes when a column is added or filled in.
-        absent = np.flatnonzero(rows < 0).tolist() if self.listing.id_column is None else []
+        # An id that is made from a row changes when a column, even one of ids, is added or filled.
+        absent = np.flatnonzero(rows < 0).tolist()
         if lost := [index for index in absent if MADE_ID.fullmatch(entries[index].id)]:
             old = [entries[index] for index in lost]
             had = set(self.columns).intersection(*(entry.fields for entry in old))
@@ -85,6 +85,16 @@ class Pool(Space):
         return [
             Entry(entry.id, next(today).fields) if row >= 0 else None
             for entry, row in zip(entries, rows, strict=True)
+        ]
+
+    def as_stored(self, entries: Sequence[Entry], stored: Iterable[Entry]) -> list[Entry]:
+        by_id = {entry.id: entry for entry in stored}
+        made = [name for name in by_id if MADE_ID.fullmatch(name)]
+        former = dict(zip(self.rows_of([by_id[name] for name in made]).tolist(), made, strict=True))
+        former.pop(ABSENT, None)
+        return [
+            entry if entry.id in by_id else Entry(former.get(row, entry.id), entry.fields)
+            for entry, row in zip(entries, self.rows_of(entries).tolist(), strict=True)
         ]
 
     def identify(self, table: Table, strangers: bool = False) -> list[Entry]:

@@ -1,7 +1,7 @@
 """The contract of a space: which candidates exist, and what each is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from campaign.core.candidates import Entry
 from campaign.spaces.table import Table
@@ -40,6 +40,10 @@ class Space(ABC):
     @abstractmethod
     def refresh(self, entries: Sequence[Entry]) -> list[Entry | None]:
         """Each stored entry as the space has it today; None where it has left the space."""
+
+    def as_stored(self, entries: Sequence[Entry], stored: Iterable[Entry]) -> list[Entry]:
+        """Today's entries, each under the id that its candidate has among the stored ones."""
+        return list(entries)
 
     def structures(self, ids: Sequence[str]) -> Mapping[str, str]:
         """The CIF text of each of these candidates that has one."""

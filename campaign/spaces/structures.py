@@ -59,7 +59,8 @@ def find_cifs(folder: Path) -> dict[str, Path]:
     """The folder's CIFs by id, in order. Hidden files, such as macOS leaves, are no CIFs."""
     try:
         with os.scandir(folder) as found:
-            names = sorted(each.name for each in found if each.is_file())
+            # A broken link is kept, so that it is set aside rather than missed in silence.
+            names = sorted(each.name for each in found if each.is_file() or each.is_symlink())
     except OSError as error:
         raise InputError(
             f"{folder} cannot be listed: {error.strerror}. Set structures to a folder of CIF files."

@@ -175,6 +175,16 @@ def test_made_ids_follow_their_rows(pool):
     assert filled_in.rows_of(before).tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("added", ["note", "id"])
+def test_a_candidate_keeps_its_stored_id_when_the_table_gains_a_column(pool, added):
+    copper, zinc, gone = pool("x,metal,y\n1,Cu,\n2,Zn,\n4,Fe,\n").entries([0, 1, 2])
+    edited = pool(f"x,metal,y,{added}\n2,Zn,5,a\n1,Cu,6,b\n3,Cu,,c\n")
+    told = edited.identify(results(x=[1, 2, 3], metal=["Cu", "Zn", "Cu"]))
+    named = edited.as_stored(told, [zinc, gone, copper])
+    assert [entry.id for entry in named] == [copper.id, zinc.id, told[2].id]
+    assert edited.rows_of([copper, zinc, gone]).tolist() == [1, 0, -1]
+
+
 def test_refresh_sees_an_edited_table(pool):
     before = pool().entries([0, 1])
     assert pool("id,x,metal\n007,9,Cu\n").refresh(before) == [
@@ -187,6 +197,7 @@ def test_a_folder_of_structures(tmp_path):
     write_cifs(tmp_path, a=5, broken="?", **{"._a": 5})
     (tmp_path / "cifs" / "b.1.CIF").write_bytes(b"# \xc5\n" + CIF.format(6).encode())
     (tmp_path / "cifs" / "empty.cif").touch()
+    (tmp_path / "cifs" / "link.cif").symlink_to(tmp_path / "moved.cif")
     (tmp_path / "secret.cif").write_text(CIF.format(7))
     settings = SpaceSettings(**KINDS["structures"])
     space = open_space(settings, tmp_path)
@@ -195,7 +206,7 @@ def test_a_folder_of_structures(tmp_path):
     assert space.identify(results(id=["a.cif"]))[0].id == "a"
     described = describe(space, settings, tmp_path)
     assert described.names()["id"].tolist() == ["a", "b.1"]
-    assert set(described.set_aside) == {"broken", "empty"}
+    assert set(described.set_aside) == {"broken", "empty", "link"}
     density = 12.011 * 1.66054 / np.array([[5**3], [6**3]])
     np.testing.assert_allclose(described.candidates.x, density, rtol=1e-4)
 
