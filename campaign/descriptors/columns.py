@@ -1,5 +1,7 @@
 """A table's own columns as descriptors: numbers or categories."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +13,7 @@ from campaign.spaces.cells import as_text, is_text
 from campaign.spaces.table import Table
 
 FEW_LEVELS = 50  # past this, a category must repeat itself to be one
+_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d( [^\W\d]\S{0,7}| ?%| ?°[CF]?)")  # but not the label 1a
 
 
 def column_descriptor(table: Table, name: str, rows: Ints) -> Descriptor:
@@ -27,6 +30,8 @@ def column_descriptor(table: Table, name: str, rows: Ints) -> Descriptor:
     levels = sorted(filter(None, pc.unique(column.cells[name]).to_pylist()))
     if not levels:
         return Descriptor(name)
+    if all(map(_WITH_UNIT.fullmatch, levels)):
+        column.numbers(name)  # raises: as categories, 1 mg and 2 mg would have no order
     if len(levels) > max(FEW_LEVELS, 0.9 * len(rows)):
         raise InputError(
             f"{table.name}: the column {name!r} has another text in nearly every row, such as "

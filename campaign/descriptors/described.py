@@ -29,7 +29,7 @@ class Described(ABC):
 
     @abstractmethod
     def names(self) -> pd.DataFrame:
-        """The Space.identity columns of each row of `candidates`."""
+        """The columns that name each row of `candidates`, those of Space.identity first."""
 
     def excluded(self, entries: Sequence[Entry]) -> list[bool]:
         """Which of these tried candidates the space now rules out, so that they cannot win."""

@@ -77,7 +77,12 @@ class DescribedPool(Described):
         return self.pool.entries(self.rows[[proposal.row for proposal in proposals]])
 
     def names(self) -> pd.DataFrame:
-        return pd.DataFrame({"id": self.pool.ids.take(self.rows).to_pandas()})
+        pool = self.pool
+        shown = () if pool.listing.id_column else pool.defining  # a made id tells a person nothing
+        cells = {"id": pool.ids, **{name: pool.table.cells[name] for name in shown}}
+        return pd.DataFrame(
+            {name: cell.take(self.rows).to_pandas() for name, cell in cells.items()}
+        )
 
     def excluded(self, entries: Sequence[Entry]) -> list[bool]:
         return [row == OUTSIDE for row in self._places(self.pool.rows_of(entries)).tolist()]

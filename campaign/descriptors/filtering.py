@@ -1,5 +1,6 @@
 """Applies `where`."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -42,9 +43,11 @@ def column_meets(table: Table, condition: Condition) -> Bools:
     else:
         same = np.asarray(pc.equal(cells, value))
         if not same.any():
-            hint = suggest(value, filter(None, pc.unique(cells)[:2000].to_pylist()))
-            # With != a slip of the pen would rule nothing out, in silence.
-            if condition.relation == "==" or hint.startswith("Did"):
+            levels = list(filter(None, pc.unique(cells)[:2000].to_pylist()))
+            listed = set(re.split(r"""[\s,;|'"()\[\]]+""", value)).intersection(levels)
+            hint = "Write one value an entry." if listed else suggest(value, levels)
+            # With != a list or a slip of the pen would rule nothing out, in silence.
+            if condition.relation == "==" or listed or hint.startswith("Did"):
                 raise InputError(
                     f'campaign.toml: where = "{condition}", but no row has that value. {hint}'
                 )

@@ -91,6 +91,8 @@ def test_where(run, where, ids):
         (["x_a"], ["x_a > 3", "x_b < 1"], "together with the other"),
         (["x_a"], ["metl == Cu"], "Did you mean 'metal'"),
         (["x_a"], ["metal != cu"], "Did you mean 'Cu'"),
+        (["x_a"], ["metal != Cu, Zn, Ni"], "one value an entry"),
+        (["x_a"], ["metal != Cu and metal != Zn"], "one value an entry"),
         (["x_a"], ["metal > 1"], "row 2: 'Zn'"),
         (["x_a"], ["x_a == big"], "holds numbers"),
         ([RESIDUES], ["volume_1 > 999"], "volume_1 > 999"),
@@ -183,3 +185,20 @@ def test_other_processes_give_the_same_values(run):
     family = make_family(RESIDUES)
     expected = pd.Series(family.compute("WW"), family.names())
     assert found.loc["b"].tolist() == expected[found.columns].tolist()
+
+
+@pytest.mark.parametrize("cells", [("5 mg", "10 mg"), ("45%", "0.5 %"), ("-78°C", "25 °C")])
+def test_numbers_with_units_are_no_categories(run, cells):
+    with pytest.raises(InputError, match=r"row 2: .* Write the number alone"):
+        run(["x"], text="id,x\na,{}\nb,{}\n".format(*cells))
+
+
+def test_labels_that_start_with_a_digit_are_categories(run):
+    [descriptor] = run(["x"], text="id,x\na,1a\nb,2a\n").candidates.descriptors
+    assert descriptor.levels == ("1a", "2a")
+
+
+def test_a_made_id_comes_with_what_it_stands_for(run):
+    names = run([RESIDUES, "t"], text="peptide,t,note\nA?,1,u\nWW,2,v\nAG,3,w\n").names()
+    assert list(names) == ["id", "peptide", "t"]
+    assert names[["peptide", "t"]].to_numpy().tolist() == [["WW", 2], ["AG", 3]]
