@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from campaign.core.errors import InputError
 from campaign.descriptors.recipe import resolve
 from campaign.models.contract import Model, Transform
 from campaign.models.kinds import FEATURES
@@ -61,6 +62,11 @@ class Contender:
 
 def descriptor_sets(workspace: Workspace, settings: CompareSettings) -> list[DescriptorSet]:
     """The configured descriptors, then the named sets or else each family alone."""
+    if settings.descriptors and workspace.spec.is_parametric:
+        raise InputError(
+            "descriptors: parameters are their own descriptors, so there are no sets to compare. "
+            "Leave it out, or select among them with features."
+        )
     configured = DescriptorSet(CONFIGURED, workspace.spec.space.descriptors)
     others: Mapping[str, Sequence[Written]] = settings.descriptors or _families(workspace)
     return [

@@ -102,7 +102,9 @@ def refuse_unknown_group(workspace: Workspace, settings: CompareSettings) -> Non
 def groups_of(known: Known, encoded: Encoded, settings: CompareSettings, seed: int) -> Ints:
     """Equal for results that must share a fold."""
     groups = folds.replicates(known.entries, encoded.x, settings.folds)
-    if settings.group is not None:
+    if settings.group is not None and settings.group != "id":
+        if all(entry.fields.get(settings.group) is None for entry in known.entries):
+            raise InputError(f"group: no result has a {settings.group!r}. Fill that column in.")
         groups = folds.joined(groups, folds.by_column(known.entries, settings.group))
     if settings.clustered:
         design = Design(encoded.descriptors, encoded.x)(encoded.x)

@@ -57,9 +57,10 @@ def results_so_far(workspace: Workspace) -> Known:
     ]
     records, owner = records_of(trials)
     costs = np.array([np.mean([*t.costs.values()]) if t.costs else np.nan for t in trials], float)
-    own = Known(
-        [trials[index].made for index in owner], Measurements.of(spec, records).series, costs[owner]
-    )
+    made = [trial.made for trial in trials]
+    # The table may have gained columns, to group by, since a trial was stored.
+    entries = [new or old for new, old in zip(workspace.space.refresh(made), made, strict=True)]
+    own = Known([entries[i] for i in owner], Measurements.of(spec, records).series, costs[owner])
     return history(workspace) + own if spec.history and spec.history.same_conditions else own
 
 

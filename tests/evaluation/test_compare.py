@@ -11,6 +11,7 @@ from campaign.cli.main import app
 from campaign.evaluation import compare
 from campaign.evaluation.options import descriptor_set
 from campaign.models.kinds import MODELS
+from campaign.spaces.writing import write_table
 
 QUICK = {"models": "neighbours", "folds": 3}
 
@@ -101,6 +102,26 @@ def test_groups_stay_whole(create, folder, pool):
     held = compare(folder, **QUICK, group="series").predictions.merge(pool, on="id")
     assert set(held.groupby("series")["fold"].nunique()) == {1}
     assert held["fold"].nunique() == 3
+
+
+def test_a_column_that_was_added_after_the_results_groups_them(create, folder, pool):
+    bare = pool[["id", "a", "b", "junk"]]
+    campaign = create(bare.assign(blank=np.nan), simulator={"kind": "lab"})
+    campaign.tell(pool[["id", "y"]])
+    with pytest.raises(InputError, match="no result has a 'blank'"):
+        compare(folder, **QUICK, group="blank")
+    table = folder / campaign.workspace.spec.space.table
+    write_table(bare.assign(series=pool["series"]), table)
+    held = compare(folder, **QUICK, group="series").predictions.merge(pool, on="id")
+    assert set(held.groupby("series")["fold"].nunique()) == {1}
+
+
+def test_parameters_have_no_descriptor_sets(folder, pool):
+    ranges = {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}
+    campaign = Campaign.create(folder, space={"parameters": ranges}, goal={"maximize": "y"})
+    campaign.tell(pool[["a", "b", "y"]][:12])
+    with pytest.raises(InputError, match="their own descriptors"):
+        compare(folder, **QUICK, descriptors={"alone": ["a"]})
 
 
 def test_clustered_folds_expose_a_model_that_only_remembers_clusters(create, folder, pool):
