@@ -29,7 +29,7 @@ def print_check(workspace: Workspace, checked: "Checked", everything: bool) -> N
     say(f"Descriptors ({len(names):,}): {', '.join(names[:12])}{', …' if len(names) > 12 else ''}")
     if spec.history:
         idle = checked.earlier_rows - checked.earlier
-        left_out = f"; {idle:,} more rows lack an outcome, or a known candidate" if idle else ""
+        left_out = f"; left out, without an outcome or a known candidate: {idle:,}" if idle else ""
         say(f"History: {counted(checked.earlier, 'earlier result')}{left_out}")
     kinds = (s.name if s.name == s.kind else f"{s.name} ({s.kind})" for s in spec.simulators)
     say(f"Simulators: {', '.join(kinds)}")

@@ -38,7 +38,8 @@ def measured(value: Value) -> str:
 
 def leader_name(leader: Leader) -> str:
     spelled = (
-        f"{k}={number(v) if isinstance(v, float) else v}" for k, v in leader["parameters"].items()
+        f"{k}={number(v) if isinstance(v, float) else v}"
+        for k, v in [*leader["fields"].items()][:12]
     )
     return ", ".join(spelled) or leader["id"]
 

@@ -1,6 +1,5 @@
 """A pool's table once its ids are checked and its columns typed, kept ready in the cache."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -15,8 +14,6 @@ from campaign.core.errors import InputError
 from campaign.spaces.cache import Stored, cached
 from campaign.spaces.cells import as_text, is_text, matches, parse_numbers
 from campaign.spaces.table import Table
-
-MADE_ID = re.compile(r"c[0-9a-f]{12}(-\d+)?")
 
 
 class Listing(NamedTuple):

@@ -13,8 +13,8 @@ from campaign.core.arrays import Ints
 from campaign.core.candidates import Entry
 from campaign.core.errors import InputError, suggest
 from campaign.spaces.cells import LARGEST_WHOLE, as_text, is_text, parse_numbers
-from campaign.spaces.listing import MADE_ID, Listing, content_ids, row_hashes
-from campaign.spaces.settings import Choice, named_columns
+from campaign.spaces.listing import Listing, content_ids, row_hashes
+from campaign.spaces.settings import MADE_ID, Choice, named_columns
 from campaign.spaces.space import Space
 from campaign.spaces.table import Table, fold, value_cells
 from simulators.contract import Scalar

@@ -1,15 +1,19 @@
 """The [space] table of campaign.toml."""
 
+import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from campaign.core.candidates import Entry
 from campaign.core.conditions import Condition
 from campaign.spaces.parameters.settings import Parameter, check_columns
-from simulators.contract import Settings
+from simulators.contract import Scalar, Settings
 
 LISTED_LIMIT = 200_000  # candidates that a template or a scaffold may spell out
+MADE_ID = re.compile(r"c[0-9a-f]{12}(-\d+)?")  # of a row in a table without ids
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 
 
@@ -140,6 +144,17 @@ class SpaceSettings(Settings):
         if self.parameters is not None and self.descriptors:
             raise ValueError("parameters are their own descriptors. Give choices theirs instead.")
         return self
+
+    def telltale(self, entry: Entry) -> dict[str, Scalar]:
+        """What a person knows the candidate by where its id is ours, and so says nothing."""
+        if self.parameters:
+            return dict(entry.fields)
+        patterns = [name.casefold() for name in named_columns(self.descriptors)]
+        return {
+            name: value
+            for name, value in (entry.fields.items() if MADE_ID.fullmatch(entry.id) else ())
+            if any(name.casefold() == p or fnmatchcase(name.casefold(), p) for p in patterns)
+        }
 
     def conditions(self) -> list[Condition]:
         return [Condition.parse(text) for text in self.where]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from campaign.spaces.settings import SpaceSettings
 from campaign.store.records import Reading, Trial
 from campaign.workspace.meaning import same_value
 from campaign.workspace.measurements import Measurements, records_of
@@ -30,7 +31,7 @@ def results_frame(workspace: Workspace, trials: Sequence[Trial]) -> pd.DataFrame
     columns: dict[str, Any] = {
         "trial": np.array([trial.number for trial in trials], int),
         "id": pd.Series([trial.candidate for trial in trials], dtype=str),
-        **(_parameters(trials) if spec.is_parametric else {}),
+        **_fields(spec.space, trials),
         "simulator": pd.Series([trial.simulator for trial in trials], dtype=str),
         "status": pd.Series([str(trial.status) for trial in trials], dtype=str),
         "cost": np.array([trial.cost for trial in trials], float),
@@ -53,11 +54,11 @@ def results_frame(workspace: Workspace, trials: Sequence[Trial]) -> pd.DataFrame
     return pd.DataFrame(columns)
 
 
-def _parameters(trials: Sequence[Trial]) -> dict[str, list[Any]]:
+def _fields(space: SpaceSettings, trials: Sequence[Trial]) -> dict[str, list[Any]]:
     """As made; and as asked too, where that ever differed."""
-    columns = {}
-    for name in dict.fromkeys(name for trial in trials for name in trial.asked.fields):
-        columns[name] = [trial.made.fields.get(name) for trial in trials]
+    columns, made = {}, [space.telltale(trial.made) for trial in trials]
+    for name in dict.fromkeys(name for fields in made for name in fields):
+        columns[name] = [fields.get(name) for fields in made]
         asked = [trial.asked.fields.get(name) for trial in trials]
         if not all(map(same_value, asked, columns[name])):
             columns[f"{name}_asked"] = asked

@@ -34,7 +34,7 @@ class Value(TypedDict):
 class Leader(TypedDict):
     id: str
     trial: int
-    parameters: Mapping[str, Scalar]
+    fields: Mapping[str, Scalar]  # its parameters, or its descriptors' columns if it has no own id
     replicates: int
     doubted: bool
     outcomes: dict[str, Value]
@@ -189,7 +189,7 @@ def _leader(spec: Spec, ranking: Ranking, place: int) -> Leader:
     return Leader(
         id=first.candidate,
         trial=first.number,
-        parameters=first.made.fields if spec.is_parametric else {},
+        fields=spec.space.telltale(first.made),
         replicates=int(ranking.replicates[place]),
         doubted=bool(ranking.doubted[place]),
         outcomes=outcomes,

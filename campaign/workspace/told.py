@@ -117,7 +117,9 @@ def _entries(
                     f"{written[index]!r}. Mend the row, or check that the file is this campaign's."
                 )
     if unasked := [index for index, number in enumerate(numbers) if not number]:
-        entries.update(zip(unasked, space.identify(table.take(unasked)), strict=True))
+        found = space.identify(table.take(unasked))
+        stored = (trial.asked for trial in snapshot.trials)
+        entries.update(zip(unasked, space.as_stored(found, stored), strict=True))
     return [entries[index] for index in range(len(table))]
 
 

@@ -188,3 +188,13 @@ def test_what_was_made_is_kept_beside_what_was_asked_and_can_be_mended(make_camp
     assert campaign.results()[["T", "T_asked"]].to_numpy().tolist() == [[1100, sheet["T"][0]]]
     campaign.tell(sheet, correct=True)
     assert campaign.results()["T"].tolist() == sheet["T"].tolist()
+
+
+def test_rows_without_ids_keep_their_trials_when_the_table_is_edited(campaign, pool):
+    path = campaign.workspace.folder / "pool.csv"
+    pool[["a", "b"]].to_csv(path, index=False)
+    campaign.tell(pool[["a", "b", "y"]][:3])
+    pool[["a", "b", "y"]].to_csv(path, index=False)
+    assert campaign.tell(pool[["a", "b", "y"]][:4]).stored == 1
+    assert campaign.results()[["a", "b", "y"]].equals(pool[["a", "b", "y"]][:4])
+    assert campaign.status()["best"]["fields"] == dict(pool.loc[pool.y[:4].idxmax(), ["a", "b"]])
