@@ -116,7 +116,7 @@ def _tune(kernel: MixedKernel, data: Data, rows: Ints, start: Floats | None) -> 
         # The length scales share a factor, whose own prior has the width _COMMON_WIDTH.
         common = _COMMON_WIDTH**2 / width[-1] ** 2
         pull[3:] -= pull[3:].sum() * common / (1 + kernel.terms * common)
-        return value + pull @ (logs - centre) / 2, total + pull
+        return value + float(pull @ (logs - centre)) / 2, total + pull
 
     low, high = centre - 5, centre + 6
     low[0], high[0] = math.log(_LEAST_NOISE), 1.0

@@ -103,8 +103,8 @@ class Posterior(Fitted):
         n = len(self.x)
         known = self._whitened(across[:, :n])
         noise = held.new_full((len(held),), self.noise**2)
-        lower = torch.block_diag(self.lower, factorize(across[:, n:] - known @ known.T, noise))
-        lower[n:, :n] = known
+        lower = torch.nn.functional.pad(self.lower, (0, len(held), 0, len(held)))
+        lower[n:, :n], lower[n:, n:] = known, factorize(across[:, n:] - known @ known.T, noise)
         weights = torch.cat([self.weights, torch.zeros_like(noise)])
         return replace(self, x=every, lower=lower, weights=weights)
 

@@ -59,7 +59,7 @@ class MixedKernel(Kernel):  # type: ignore[misc]
             inner = inner.addcmul_(likeness, weight)
         norms = [(side * side).sum(-1) + other.sum() for side in (a, b)]
         squared = (norms[0].unsqueeze(-1) + norms[1].unsqueeze(-2)).sub_(inner, alpha=2)
-        matern: Tensor = _Matern.apply(squared)
+        matern: Tensor = _Matern.apply(squared)  # type: ignore[no-untyped-call]
         return (matern * variance).addcmul_(inner, slope)
 
     def variances(self, x: Tensor) -> Tensor:

@@ -99,7 +99,7 @@ class Acquisition:
                 else:
                     sides = sides * (excess[:, low[:, j]] - excess[:, high[:, j]])
             volume[rows] = np.sum(sides, axis=1)
-        return np.log(volume.clip(1e-300))
+        return np.asarray(np.log(volume.clip(1e-300)))
 
     def _hoped(self, direction: Direction, at: Prediction) -> Prediction:
         if self.optimism is None:

@@ -38,7 +38,7 @@ class Direction:
         radius = np.maximum(-levels, 0)
         most = np.minimum(np.minimum(above, radius), radius**2 * _densest(levels - merit, sd))
         if ceiling:
-            return most
+            return np.asarray(most)
         tent = above - sd * (2 * _ramp(merit / sd) - _ramp((merit - radius) / sd))
         thin = radius**2 * _density(merit / sd) / sd  # where that difference would lose its digits
         return np.where(radius < 1e-3 * sd, thin, tent).clip(0, most)

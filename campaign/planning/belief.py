@@ -74,7 +74,7 @@ class Belief:
     def parts(self, x: Floats, who: Ints, rough: bool = False) -> tuple[Floats, Floats]:
         """Mean (N,) and each term's variance (terms, N). `rough` variances are upper bounds."""
         means, variances = zip(*(term.predict(x, who, rough) for term in self.terms), strict=True)
-        return sum(means, np.float64(self.offset)), np.array(variances)
+        return self.offset + np.sum(means, axis=0), np.array(variances)
 
     def predict(self, x: Floats, who: Ints, rough: bool = False) -> Prediction:
         mean, variances = self.parts(x, who, rough)
@@ -194,7 +194,7 @@ def _stack(
     added = _alone(simulator, rest, scale, noisy, learn)
     assert added.estimates is not None
     # Where this simulator has answered, the source has nothing more to tell.
-    asked = source.evidence.who if source.evidence else []
+    asked = source.evidence.who if source.evidence else evidence.who[:0]
     source = source.hold(evidence.x[~np.isin(evidence.who, asked)][-MOST_HELD:], simulator)
     inherited = (replace(term, weight=term.weight * slope) for term in source.terms)
     return Belief(

@@ -33,7 +33,7 @@ def beyond(level: float) -> Boxes:
 
 def is_exact(merits: Floats) -> bool:
     """Whether the front of merits (n, k) is small enough for `undominated_boxes`."""
-    return merits.shape[1] <= _EXACT_OBJECTIVES and undominated(merits).sum() <= _EXACT_FRONT
+    return merits.shape[1] <= _EXACT_OBJECTIVES and int(undominated(merits).sum()) <= _EXACT_FRONT
 
 
 def undominated_boxes(merits: Floats, reference: Floats) -> Boxes:

@@ -132,7 +132,8 @@ class Knowledge:
     def unusable(self) -> Bools:
         """(n,) the records that failed or are flagged."""
         history = self.history
-        return self.described & ((history.fate == Fate.FAILED) | history.flagged.any(axis=1))
+        failed: Bools = history.fate == Fate.FAILED
+        return self.described & (failed | history.flagged.any(axis=1))
 
     def _learn_failures(self, state: PlannerState) -> None:
         failed = self.unusable()

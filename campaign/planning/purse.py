@@ -43,7 +43,7 @@ class Purse:
             unchecked = _UNCHECKED_RUNS * (self._true_runs + 1) * one - cheap
             half = (self._left + self._spent[-1] - cheap) / 2
             allowed[:-1] = min(allowed[-1] - one, unchecked, half)
-        return prices <= allowed[:, None] * (1 + 1e-9)
+        return np.asarray(prices <= allowed[:, None] * (1 + 1e-9))
 
     def pay(self, simulator: int, price: float) -> None:
         self._left -= price

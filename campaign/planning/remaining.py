@@ -16,6 +16,9 @@ from campaign.planning.standing import undominated
 _DRAWS = 200
 _SAMPLE = 256
 _FEWEST_RESULTS = 15
+# The model cannot foresee a winner that looks like the losers. So a record is trusted only as it
+# outlasts later trials, as if this many surprises had been seen among them.
+_SURPRISES = 3
 _FREEDOM = 6  # of the Student t that widens the draws, since the model itself may be wrong
 
 Advice = Literal["continue", "stop", "cannot tell"]
@@ -73,7 +76,10 @@ def remaining(
     hits = better.any(axis=1)
     chance = 1 - (1 - (hits.sum() + 0.5) / (_DRAWS + 1)) / (1 + unseen)
     if len(aim.directions) == 1 and len(found):
-        chance = _calibrated(chance)
+        since = (knowledge.history.simulator[leaders.records[0] + 1 :] == knowledge.truth).sum()
+        chance = max(
+            _calibrated(chance), min(_SURPRISES / (since + _SURPRISES), untried.mean() / 2)
+        )
     low, high = np.quantile(counts, [0.025, 0.975])
     unfound = Estimate(float(counts.mean()), float(low), float(high))
     if goal.find == "best":

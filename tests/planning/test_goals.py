@@ -102,6 +102,14 @@ def test_outlook_counts_what_is_left(hill):
     assert replayed.outlooks[0][1].advice == "cannot tell"
 
 
+def test_a_fresh_record_is_not_taken_for_the_best(hill):
+    others = [row for row in range(150) if row != hill.y.argmax()]
+    fresh = hill.plan(hill.history([*others, hill.y.argmax()])).outlook
+    tested = hill.plan(hill.history([hill.y.argmax(), *others])).outlook
+    assert fresh.advice == "continue"
+    assert tested.chance_better < 0.3
+
+
 def test_hundreds_of_descriptors_with_tens_of_results(hill):
     rng = np.random.default_rng(0)
     x = np.tanh((hill.x - 0.5) @ rng.normal(size=(3, 300))) + rng.normal(0, 0.1, (800, 300))
