@@ -76,5 +76,6 @@ class Fold:
         """(3, m): the prediction, and the ends of the 95% interval for a new measurement."""
         surrogate = self.fit(model)
         mean, sd = surrogate.predict(self.apply(self._x[test]))
-        reach = Z95 * np.sqrt(sd**2 + surrogate.noise**2 + self._variance[test])
+        spread = np.sqrt(sd**2 + surrogate.noise**2 + self._variance[test])
+        reach = Z95 * surrogate.widening * spread
         return self.scale.back(np.array([mean, mean - reach, mean + reach]))

@@ -5,7 +5,7 @@ from rich.table import Table
 from campaign.reports.terminal import console, counted, number, say, text
 from campaign.workspace.status import CampaignStatus, Leader, Value
 
-_LEADERS, _TROUBLES = 10, 5
+_LEADERS, _TROUBLES, _FIELDS = 10, 5, 12
 
 
 def print_status(status: CampaignStatus) -> None:
@@ -37,10 +37,8 @@ def measured(value: Value) -> str:
 
 
 def leader_name(leader: Leader) -> str:
-    spelled = (
-        f"{k}={number(v) if isinstance(v, float) else v}"
-        for k, v in [*leader["fields"].items()][:12]
-    )
+    fields = [*leader["fields"].items()][:_FIELDS]
+    spelled = (f"{k}={number(v) if isinstance(v, float) else v}" for k, v in fields)
     return ", ".join(spelled) or leader["id"]
 
 
