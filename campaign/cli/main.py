@@ -1,5 +1,7 @@
 """The `campaign` command."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -35,6 +37,9 @@ app.add_typer(ax.app, name="ax")
 
 
 def main() -> None:
+    # Imports and snapshots make many objects and no garbage, and the default keeps rescanning them.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except CampaignError as error:

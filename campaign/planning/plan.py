@@ -1,5 +1,7 @@
 """The next batch, and predictions, as pure functions of what is known."""
 
+from threadpoolctl import ThreadpoolController
+
 from campaign.core.arrays import Floats
 from campaign.core.candidates import Candidates
 from campaign.core.errors import InputError
@@ -12,6 +14,8 @@ from campaign.planning.search import search
 from campaign.planning.strategy import Strategy
 
 _FEWEST_TO_PREDICT = 3
+# Between their small tasks, numpy's and scipy's threads would spin on the cores that torch needs.
+_THREADS = ThreadpoolController()
 
 
 def plan(
@@ -22,10 +26,11 @@ def plan(
     order: Order,
     strategy: Strategy,
 ) -> Plan:
-    if candidates.region is not None:
-        return search(candidates, history, goal, state, order, strategy)
-    planner = Planner(candidates, history, goal, state, order, strategy)
-    return planner.finish(planner.pick(candidates.x, order.count, history.row))
+    with _THREADS.limit(limits=1, user_api="blas"):
+        if candidates.region is not None:
+            return search(candidates, history, goal, state, order, strategy)
+        planner = Planner(candidates, history, goal, state, order, strategy)
+        return planner.finish(planner.pick(candidates.x, order.count, history.row))
 
 
 def predict(
@@ -39,7 +44,8 @@ def predict(
     """For each outcome with enough results, what the last simulator would give for each candidate:
     the median (N,) and the ends of its 95% interval, in the outcome's units."""
     known = Knowledge(candidates, history, goal, order, strategy, focused=False)
-    known.learn(state)
+    with _THREADS.limit(limits=1, user_api="blas"):
+        known.learn(state)
     x, who = known.encode(candidates.x), known.identify(len(candidates.x), history.row)
     predicted = {
         goal.outcomes[column].name: known.forecast(column, belief, x, who)

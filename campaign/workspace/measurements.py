@@ -73,7 +73,7 @@ def records_of(trials: Sequence[Trial]) -> tuple[list[Readings], Ints]:
 
 
 def _series(records: Sequence[Readings], name: str) -> Series:
-    readings = [record.get(name, _MISSING) for record in records]
+    readings = [part for record in records for part in record.get(name, _MISSING)]
     values, sd, bound = np.array(readings, float).reshape(-1, 3).T
     return Series(values, sd, bound.astype(np.int8), np.zeros(len(records), bool))
 

@@ -109,15 +109,13 @@ class Merger:
         if row.simulator not in (None, trial.simulator):
             raise InputError(f"trial {trial.number} is one of {trial.simulator!r}.")
         row = row._replace(readings=self._measured(trial, row.readings))
-        if row.status in (Status.LOST, Status.CANCELLED):
-            effect, status = None, row.status
-        else:
-            effect = None if self._is_own_mean(trial, row) else self._record(trial, row)
-            status = self._status(self._ledger.trial(trial.number), row, recorded=bool(effect))
+        given_up = row.status in (Status.LOST, Status.CANCELLED)
+        effect = None if given_up or self._is_own_mean(trial, row) else self._record(trial, row)
+        status = self._status(self._ledger.trial(trial.number), row, recorded=bool(effect))
         if status != trial.status:
             self._ledger.move(trial.number, status, row.reason)
-        effect = effect or ("unchanged" if status == trial.status else "stored")
-        setattr(self.receipt, effect, getattr(self.receipt, effect) + 1)
+        count = effect or ("unchanged" if status == trial.status else "stored")
+        setattr(self.receipt, count, getattr(self.receipt, count) + 1)
 
     def _record(self, trial: Trial, row: Row) -> Effect | None:
         """Appends what the row adds to the trial's record, and says how it counts."""
@@ -171,6 +169,8 @@ class Merger:
     def _status(self, trial: Trial, row: Row, recorded: bool) -> Status:
         """Of a trial that has taken the row in."""
         known = {name for readings in trial.replicates.values() for name in readings}
+        if row.status in (Status.LOST, Status.CANCELLED):
+            return row.status
         if row.status == Status.FAILED:
             return Status.FAILED if recorded else trial.status
         if row.status == Status.DONE and not known and not trial.results:

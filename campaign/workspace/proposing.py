@@ -181,8 +181,9 @@ def _reason_to_stop(
         else:
             ranking = rank_candidates(workspace.spec, snapshot, outlook)
             trusted = ranking.leaders[~ranking.doubted[ranking.leaders]]
-            values, _, bound, _ = (part[trusted, None] for part in ranking.measured[limit.name])
-            met = meets(Goal((Outcome(limit.name),), require=(limit,)), values, bound).any()
+            values, _, bound, _ = ranking.measured[limit.name]
+            goal = Goal((Outcome(limit.name),), require=(limit,))
+            met = meets(goal, values[trusted, None], bound[trusted, None]).any()
         if met:
             return f"stop_when is met: {limit}"
     return None
