@@ -27,7 +27,7 @@ from campaign.spaces.opening import open_space
 from campaign.spaces.parameters.space import entry_of
 from campaign.spaces.settings import SpaceSettings
 
-SEEDS = range(8)
+SEEDS = range(16)
 TIMED_RESULTS = (50, 300)
 TIMED_PROPOSALS = 5
 

@@ -72,12 +72,13 @@ class Workspace:
 
         settings = self.spec.space.model_copy(update={"descriptors": tuple(descriptors)})
         own = settings == self.spec.space
+        suggestions = (each.science.descriptors() for each in reversed(self.spec.simulators))
         return describe(
             self.space if own else open_space(settings, self.folder, outcomes=self.result_columns),
             settings,
             self.folder,
             outcomes=self.result_columns,
-            suggested=self.spec.truth.science.descriptors(),
+            suggested=next(filter(None, suggestions), []),
             mapper=self.executor.map,
             progress=self.progress,
         )

@@ -147,6 +147,6 @@ def test_narrower_bounds_keep_the_lessons_but_not_the_leader(tmp_path):
     spec.write_text(
         spec.read_text().replace("[space]", "") + '\n[space]\nconstraints = "a >= 0.6"\n'
     )
-    late = run(campaign, bowl, 2, 2)[12:]
+    late = run(campaign, bowl, 3, 2)[12:]
     assert (late.a >= 0.6).all()
     assert late.y.min() < 0.095
