@@ -1,4 +1,5 @@
 import os
+import signal
 import textwrap
 import time
 from pathlib import Path
@@ -62,3 +63,11 @@ def wait_until():
         return found
 
     return wait
+
+
+@pytest.fixture
+def hearing_ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and their children inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

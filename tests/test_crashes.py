@@ -84,6 +84,7 @@ def test_kills_lose_nothing_and_repeat_nothing(make_campaign, wait_until, synchr
         pd.testing.assert_frame_equal(results[columns], calm.results()[columns], check_exact=True)
 
 
+@pytest.mark.usefixtures("hearing_ctrl_c")
 def test_ctrl_c_leaves_jobs_running_and_a_campaign_that_resumes(make_campaign, wait_until):
     script = """until [ -e ../../go ]; do sleep 0.05; done; echo '{"y": 1}' > outcomes.json"""
     campaign = make_campaign(

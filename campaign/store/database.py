@@ -1,6 +1,8 @@
 """Connections, transactions and format versions."""
 
+import signal
 import sqlite3
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +18,23 @@ from campaign.store import schema
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSIONS = sorted(path.stem for path in (MIGRATIONS / "versions").glob("*.py"))
 _LOCK_WAIT_S = 120
+
+
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[None]:
+    """A statement that is interrupted keeps SQLite's lock for as long as the traceback lives."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    heard: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            handler(signal.SIGINT, None)
 
 
 class Database:
@@ -41,7 +60,7 @@ class Database:
     @contextmanager
     def _begin(self, write: bool) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
+            with _deferring_ctrl_c(), self._engine.begin() as connection:
                 connection.exec_driver_sql("PRAGMA foreign_keys = ON")
                 # Deleting the journal is the commit, and only EXTRA makes that survive a power cut.
                 connection.exec_driver_sql("PRAGMA synchronous = EXTRA")

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import sqlite3
 import time
 from contextlib import closing
@@ -9,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import update
 
 from campaign import CampaignError, InputError
-from campaign.store import lease, schema
+from campaign.store import database, lease, schema
 from campaign.store.lease import Lease, read_tenure
 from campaign.store.records import Basis, Reading, Result, Setup, Status
 from campaign.store.store import Store
@@ -108,3 +109,21 @@ def test_a_manager_on_another_host_holds_the_lease_by_its_heartbeat(store, silen
     with store.database.transaction(write=True) as connection:
         connection.execute(update(schema.campaign).values(manager=held))
     assert bool(read_tenure(store.database).manager) == holds
+
+
+@pytest.mark.usefixtures("hearing_ctrl_c")
+def test_ctrl_c_in_the_middle_of_a_read_leaves_no_lock_behind(store, monkeypatch):
+    monkeypatch.setattr(database, "_LOCK_WAIT_S", 0.1)
+    add(store, "second")
+    add(store, "third")
+
+    def read():
+        with store.database.transaction(write=False) as connection:
+            rows = connection.execute(schema.trial.select())
+            for _ in rows:
+                signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt) as caught:  # kept, as a notebook keeps a traceback
+        read()
+    assert add(Store(store.database.path.parent)) == 4
+    assert caught.traceback
