@@ -26,7 +26,8 @@ def named_columns(chosen: Sequence[Choice]) -> list[str]:
     return [name for name in names if name]
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> object:
+    """Lets one entry stand for a list of one."""
     return [value] if isinstance(value, str | dict) else value
 
 
@@ -111,14 +112,14 @@ class SpaceSettings(Settings):
 
     id: str | None = None  # the column of `table` that names a candidate
     # Column names, patterns such as "mqn_*", and families such as {kind = "pores"}
-    descriptors: Annotated[tuple[Choice, ...], BeforeValidator(_listed)] = ()
+    descriptors: Annotated[tuple[Choice, ...], BeforeValidator(listed)] = ()
     where: Annotated[
-        tuple[Annotated[str, AfterValidator(_comparison)], ...], BeforeValidator(_listed)
+        tuple[Annotated[str, AfterValidator(_comparison)], ...], BeforeValidator(listed)
     ] = ()
     keep_disordered: bool = False  # of a library
     # Of parameters: "a + 2*b <= 10", and {solvent = "EtOH", temperature_C = "> 78"}
-    constraints: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
-    forbidden: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_listed)] = ()
+    constraints: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+    forbidden: Annotated[tuple[dict[str, Any], ...], BeforeValidator(listed)] = ()
 
     @field_validator("table", "structures", mode="before")
     @classmethod

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 from campaign.descriptors.kinds import make_family
 from campaign.models.kinds import MODELS
 from campaign.planning.strategy import Strategy
-from campaign.spec.values import listed
+from campaign.spaces.settings import listed
 from simulators.contract import Settings
 
 Written = str | dict[str, Any]  # a name, or a table with a kind

@@ -14,7 +14,7 @@ from campaign.descriptors.kinds import make_family
 from campaign.planning.ax_limits import refuse_what_ax_lacks
 from campaign.planning.strategy import Strategy
 from campaign.spaces.parameters.settings import column_names
-from campaign.spaces.settings import SpaceSettings
+from campaign.spaces.settings import SpaceSettings, listed
 from campaign.spec.compare import CompareSettings
 from campaign.spec.simulator import SimulatorSettings
 from campaign.spec.tables import (
@@ -24,7 +24,6 @@ from campaign.spec.tables import (
     OutcomeSettings,
     RunSettings,
 )
-from campaign.spec.values import listed
 from simulators.contract import Settings
 
 TRIAL_COLUMNS = (

@@ -14,7 +14,8 @@ from pydantic import (
 
 from campaign.core.formula import Formula
 from campaign.core.goal import Find, Objective
-from campaign.spec.values import Interval, Limit, Limits, Names, listed
+from campaign.spaces.settings import listed
+from campaign.spec.values import Interval, Limit, Limits, Names
 from simulators.contract import Settings
 
 DEFAULT_BATCH = 5

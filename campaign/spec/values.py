@@ -6,13 +6,10 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, ByteSize, PlainValidator, PositiveFloat
 
 from campaign.core.conditions import Condition
+from campaign.spaces.settings import listed
 from simulators.answers import TRUTH
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-
-
-def listed(value: object) -> object:
-    return [value] if isinstance(value, str | dict) else value
 
 
 def _seconds(value: object) -> object:

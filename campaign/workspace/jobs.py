@@ -132,13 +132,28 @@ def submit(
 
 def read_result(spec: Spec, folder: Path, seed: int) -> Result | Mishap | None:
     """None while the job has left no whole result."""
+    if (written := read_json(folder / RESULT)) is None:
+        return None
     try:
-        written = read_json(folder / RESULT)
-        left = None if written is None else contract.Result.model_validate(written)
+        left = contract.Result.model_validate(written)
     except ValidationError:
         return None
-    if left is None:
-        return None
+    readings, undefined = _readings(spec, left)
+    result = Result("measurement", 0, readings, None, left.cost, seed, left.engine, left.reason)
+    if left.status == "failed":
+        return result._replace(kind="failure")
+    ranked = [objective.outcome for objective in spec.aim.objectives] or spec.aim.names
+    spoilt = [undefined & {name, *spec.measured_for(name)} for name in ranked]
+    if all(spoilt):
+        return result._replace(kind="failure", reason=f"{min(spoilt[0])} is not a finite number")
+    if readings.keys() & {*spec.needed, *spec.aim.names}:
+        return result
+    given = f"only {', '.join([*readings][:8])}" if readings else "nor any other number"
+    return Mishap(f"the result has no {spec.needed[0]!r}, {given}", left.cost)
+
+
+def _readings(spec: Spec, left: contract.Result) -> tuple[dict[str, Reading], set[str]]:
+    """Under the campaign's own names; and the outcomes that were not finite."""
     # As in a table, letter case does not count.
     ours = {(n + end).casefold(): n + end for n in spec.outcome_names for end in ("", "_sd")}
     if [*left.outcomes, *left.undefined] == [UNNAMED] and len(spec.needed) == 1:
@@ -161,17 +176,7 @@ def read_result(spec: Spec, folder: Path, seed: int) -> Result | Mishap | None:
             readings[name] = Reading(
                 parsed[0], abs(sd) if isinstance(sd, float) else None, parsed[1]
             )
-    result = Result("measurement", 0, readings, None, left.cost, seed, left.engine, left.reason)
-    if left.status == "failed":
-        return result._replace(kind="failure")
-    ranked = [objective.outcome for objective in spec.aim.objectives] or spec.aim.names
-    spoilt = [undefined & {name, *spec.measured_for(name)} for name in ranked]
-    if all(spoilt):
-        return result._replace(kind="failure", reason=f"{min(spoilt[0])} is not a finite number")
-    if readings.keys() & {*spec.needed, *spec.aim.names}:
-        return result
-    given = f"only {', '.join([*readings][:8])}" if readings else "nor any other number"
-    return Mishap(f"the result has no {spec.needed[0]!r}, {given}", left.cost)
+    return readings, undefined
 
 
 def read_mishap(folder: Path) -> Mishap:

@@ -42,8 +42,7 @@ def propose(workspace: Workspace, count: int, hand_out: Collection[str] = ()) ->
         workspace.meaning.confirm(snapshot)
         if ending := Spending.of(spec, snapshot).limit_reached(spec):
             return Proposed([], ending)
-        gathered, planned = _plan(workspace, snapshot, count)
-        outlook = _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
+        planned, outlook = _plan(workspace, snapshot, count)
         ending = _reason_to_stop(workspace, snapshot, outlook) or _used_up(workspace, planned)
         picks = [] if ending else _picks(workspace, planned)
         with workspace.store.change() as ledger:
@@ -65,8 +64,7 @@ def refit(workspace: Workspace) -> None:
     snapshot = workspace.store.snapshot()
     if _outlook_is_current(workspace, snapshot):
         return
-    gathered, planned = _plan(workspace, snapshot, 0)
-    outlook = _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
+    _, outlook = _plan(workspace, snapshot, 0)
     with workspace.store.change() as ledger:
         ledger.notes["outlook"] = outlook
 
@@ -93,11 +91,13 @@ def order_for(workspace: Workspace, snapshot: Snapshot, count: int) -> Order:
     )
 
 
-def _plan(workspace: Workspace, snapshot: Snapshot, count: int) -> tuple[Gathered, Plan]:
+def _plan(workspace: Workspace, snapshot: Snapshot, count: int) -> tuple[Plan, dict[str, Any]]:
+    """The plan, and its outlook as it is stored."""
     spec, gathered = workspace.spec, gather(workspace, snapshot)
     order, state = order_for(workspace, snapshot, count), snapshot.planner_state
     candidates = workspace.described.candidates
-    return gathered, plan(candidates, gathered.history, spec.aim, state, order, spec.model)
+    planned = plan(candidates, gathered.history, spec.aim, state, order, spec.model)
+    return planned, _outlook_note(workspace, snapshot, gathered, planned.outlook or Outlook())
 
 
 def _picks(workspace: Workspace, planned: Plan) -> list[_Pick]:
